@@ -1,0 +1,132 @@
+#include "nntrainer/base/file.h"
+
+#include "nntrainer/base/error.h"
+#include "nntrainer/base/text.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <filesystem>
+#include <utility>
+
+namespace nntrainer {
+namespace {
+
+[[noreturn]] void fail_with_errno(const std::string &path, std::string_view action) {
+  fail("{}: cannot {}: {}", path, action, std::generic_category().message(errno));
+}
+
+} // namespace
+
+std::string extension_of(const std::string &path) {
+  return lower_case(std::filesystem::path{path}.extension().string());
+}
+
+InputFile::InputFile(std::string path) : name{std::move(path)} {
+  struct stat status {};
+  if (stat(name.c_str(), &status) != 0)
+    fail_with_errno(name, "open");
+  if (!S_ISREG(status.st_mode))
+    fail("{}: expected a file, but this is a {}", name,
+         S_ISDIR(status.st_mode) ? "folder" : "pipe or device");
+  fd = open(name.c_str(), O_RDONLY | O_CLOEXEC);
+  if (fd < 0)
+    fail_with_errno(name, "open");
+  // The name may have passed to a newer file since stat.
+  fstat(fd, &status);
+  bytes = static_cast<size_t>(status.st_size);
+}
+
+InputFile::InputFile(InputFile &&other) noexcept
+    : name{std::move(other.name)}, fd{std::exchange(other.fd, -1)}, bytes{other.bytes} {}
+
+InputFile::~InputFile() {
+  if (fd >= 0)
+    close(fd);
+}
+
+void InputFile::read(size_t offset, std::span<std::byte> into) const {
+  while (!into.empty()) {
+    const ssize_t count = pread(fd, into.data(), into.size(), static_cast<off_t>(offset));
+    if (count < 0 && errno == EINTR)
+      continue;
+    if (count < 0)
+      fail_with_errno(name, "read");
+    if (count == 0)
+      fail("{}: the file ends too early: byte {} is missing", name, offset);
+    offset += static_cast<size_t>(count);
+    into = into.subspan(static_cast<size_t>(count));
+  }
+}
+
+std::string InputFile::read_all() const {
+  std::string text(bytes, '\0');
+  read(0, std::as_writable_bytes(std::span{text}));
+  return text;
+}
+
+MappedFile::MappedFile(const std::string &path) {
+  const InputFile file{path};
+  if (file.size() == 0)
+    return;
+  void *start = mmap(nullptr, file.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE,
+                     file.descriptor(), 0);
+  if (start == MAP_FAILED)
+    fail_with_errno(path, "map");
+  mapping = {static_cast<std::byte *>(start), file.size()};
+}
+
+MappedFile::MappedFile(MappedFile &&other) noexcept : mapping{std::exchange(other.mapping, {})} {}
+
+MappedFile::~MappedFile() {
+  if (!mapping.empty())
+    munmap(mapping.data(), mapping.size());
+}
+
+AtomicFile::AtomicFile(std::string target) : path{std::move(target)} {
+  // The rename would replace a device such as /dev/null, not write to it.
+  if (struct stat status{}; stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode))
+    fail("{}: cannot write: it exists and is not a regular file", path);
+  static std::atomic<unsigned> serial;
+  temporary = fmt::format("{}.{}-{}.partial", path, getpid(), serial++);
+  fd = open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (fd < 0)
+    fail_with_errno(path, "write");
+}
+
+AtomicFile::~AtomicFile() {
+  if (fd >= 0) {
+    close(fd);
+    unlink(temporary.c_str());
+  }
+}
+
+void AtomicFile::write(std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(fd, bytes.data(), bytes.size());
+    if (count < 0 && errno == EINTR)
+      continue;
+    if (count < 0)
+      fail_with_errno(path, "write");
+    written += static_cast<size_t>(count);
+    bytes = bytes.subspan(static_cast<size_t>(count));
+  }
+}
+
+void AtomicFile::commit() {
+  if (fsync(fd) != 0 || rename(temporary.c_str(), path.c_str()) != 0)
+    fail_with_errno(path, "write");
+  close(std::exchange(fd, -1));
+
+  // Makes the rename survive a power cut, on file systems that can sync a folder.
+  const auto folder = std::filesystem::absolute(path).parent_path();
+  if (const int folder_fd = open(folder.c_str(), O_RDONLY | O_CLOEXEC); folder_fd >= 0) {
+    fsync(folder_fd);
+    close(folder_fd);
+  }
+}
+
+} // namespace nntrainer

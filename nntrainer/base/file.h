@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace nntrainer {
+
+// Every failure here is an Error that starts with the path.
+
+/// The lower-cased extension with its dot, or "".
+std::string extension_of(const std::string &path);
+
+/// An open regular file, read at offsets: safe from several threads, and if the file shrinks.
+class InputFile {
+public:
+  explicit InputFile(std::string path);
+  InputFile(InputFile &&other) noexcept;
+  ~InputFile();
+
+  const std::string &path() const { return name; }
+  size_t size() const { return bytes; }
+  int descriptor() const { return fd; }
+
+  /// Fills the whole of `into`.
+  void read(size_t offset, std::span<std::byte> into) const;
+  std::string read_all() const;
+
+private:
+  std::string name;
+  int fd = -1;
+  size_t bytes = 0;
+};
+
+/// A file's bytes, paged in on demand. Writing to them changes a private copy, never the file.
+class MappedFile {
+public:
+  explicit MappedFile(const std::string &path);
+  MappedFile(MappedFile &&other) noexcept;
+  ~MappedFile();
+
+  std::span<std::byte> bytes() const { return mapping; }
+
+private:
+  std::span<std::byte> mapping;
+};
+
+/// A file that appears under its name whole or not at all: it is written under a temporary name,
+/// synced, then renamed. Without `commit` the old file stays as it was.
+class AtomicFile {
+public:
+  explicit AtomicFile(std::string path);
+  AtomicFile(const AtomicFile &) = delete;
+  ~AtomicFile();
+
+  void write(std::span<const std::byte> bytes);
+  void write(std::string_view text) { write(std::as_bytes(std::span{text})); }
+  size_t size() const { return written; }
+  void commit();
+
+private:
+  std::string path;
+  std::string temporary;
+  int fd = -1;
+  size_t written = 0;
+};
+
+} // namespace nntrainer

@@ -1,0 +1,13 @@
+engine_sources += files(
+  'aligned_buffer.cpp',
+  'core_count.cpp',
+  'error.cpp',
+  'file.cpp',
+  'profiler.cpp',
+  'property.cpp',
+  'random.cpp',
+  'section.cpp',
+  'text.cpp',
+  'thread_pool.cpp',
+  'value.cpp',
+)

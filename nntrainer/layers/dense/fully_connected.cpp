@@ -1,0 +1,116 @@
+#include "nntrainer/layers/layer_type.h"
+#include "nntrainer/layers/weight_options.h"
+#include "nntrainer/tensor/ops/matmul.h"
+#include "nntrainer/tensor/ops/reduce.h"
+
+namespace nntrainer {
+
+class FullyConnected final : public Layer {
+public:
+  static constexpr std::string_view type = "fully_connected";
+  static constexpr std::string_view summary =
+      "y = x·W + b along the last axis; c and h are kept. Weights: `weight` [in, unit], `bias` "
+      "[unit]. With `lora_rank` these two are frozen, and y gains s·x·A·B from the trained "
+      "`loraA` [in, rank] and `loraB` [rank, unit].";
+
+  struct Options : WeightOptions {
+    size_t unit = 0;
+    std::optional<size_t> lora_rank;
+    std::optional<float> lora_alpha;
+  };
+  static constexpr auto properties = std::tuple_cat(
+      std::tuple{Property{"unit", &Options::unit, required(at_least(1)), "Width of the output"},
+                 Property{"lora_rank", &Options::lora_rank, at_least(1), "Rank of the adapter"},
+                 Property{"lora_alpha", &Options::lora_alpha, above(0),
+                          "s = alpha / rank; without it s = 1"}},
+      weight_properties);
+
+  explicit FullyConnected(const Options &options) : options{options} {}
+
+  void declare(Declaration &d) override {
+    x = d.input();
+    const Shape in = d.shape(x);
+    y = d.output(in.with(3, options.unit));
+    d.offer_epilogue();
+
+    const auto base = [&](WeightSpec spec) {
+      spec.role = options.lora_rank ? WeightRole::Adapted : WeightRole::Trained;
+      return d.weight(std::move(spec));
+    };
+    weight = base(options.weight("weight", {in[3], options.unit}));
+    if (!options.disable_bias)
+      bias = base(options.bias("bias", {options.unit}));
+    d.keep_for_gradient_of(weight, x);
+
+    if (options.lora_rank)
+      declare_adapter(d, *options.lora_rank);
+  }
+
+  void forward(const Step &s) const override {
+    const Tensor in = s[x].rows(), out = s[y].rows();
+    if (lora_a) {
+      const Tensor low = low_rank_rows(s, down);
+      ops::matmul(s.cpu, in, s[lora_a], low, {.alpha = lora_scale});
+      ops::matmul(s.cpu, low, s[lora_b], out);
+    }
+    ops::matmul(s.cpu, in, s[weight], out,
+                {.write = lora_a ? ops::Write::Add : ops::Write::Overwrite,
+                 .bias = s[bias],
+                 .activation = s.epilogue});
+  }
+
+  void backward(const Step &s) const override {
+    const Tensor dy = s.grad(y).rows();
+    if (s.grad(x))
+      ops::matmul(s.cpu, dy, s[weight].transposed(), s.grad(x).rows());
+    if (s.grad(bias))
+      ops::sum(s.cpu, dy, s.grad(bias));
+    // Last, so that the optimizer finds it in the cache.
+    if (s.grad(weight))
+      ops::matmul(s.cpu, s[x].rows().transposed(), dy, s.grad(weight));
+    if (lora_a)
+      adapter_backward(s, dy);
+  }
+
+private:
+  void declare_adapter(Declaration &d, size_t rank) {
+    const Shape in = d.shape(x);
+    WeightSpec a = options.weight("loraA", {in[3], rank});
+    WeightSpec b = options.weight("loraB", {rank, options.unit});
+    a.initializer = Initializer::Zeros;
+    b.initializer = Initializer::LecunNormal;
+    lora_a = d.weight(std::move(a));
+    lora_b = d.weight(std::move(b));
+    if (options.lora_alpha)
+      lora_scale = *options.lora_alpha / static_cast<float>(rank);
+
+    down = d.scratch(in.with(3, rank), Pass::Forward);
+    down_grad = d.scratch(in.with(3, rank), Pass::Backward);
+    d.keep_for_gradient_of(lora_a, x);
+    d.keep_for_gradient_of(lora_b, down);
+  }
+
+  Tensor low_rank_rows(const Step &s, Slot slot) const {
+    return s[slot].memory_as({s[x].rows().size(0), *options.lora_rank});
+  }
+
+  void adapter_backward(const Step &s, const Tensor &dy) const {
+    const Tensor d_low = low_rank_rows(s, down_grad);
+    ops::matmul(s.cpu, dy, s[lora_b].transposed(), d_low, {.alpha = lora_scale});
+    if (s.grad(x))
+      ops::matmul(s.cpu, d_low, s[lora_a].transposed(), s.grad(x).rows(),
+                  {.write = ops::Write::Add});
+    if (s.grad(lora_a))
+      ops::matmul(s.cpu, s[x].rows().transposed(), d_low, s.grad(lora_a));
+    if (s.grad(lora_b))
+      ops::matmul(s.cpu, low_rank_rows(s, down).transposed(), dy, s.grad(lora_b));
+  }
+
+  Options options;
+  float lora_scale = 1;
+  Slot x, y, weight, bias, lora_a, lora_b, down, down_grad;
+};
+
+template LayerType layer_type<FullyConnected>();
+
+} // namespace nntrainer

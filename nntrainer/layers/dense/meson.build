@@ -1,0 +1,4 @@
+engine_sources += files(
+  'fully_connected.cpp',
+  'registry.cpp',
+)

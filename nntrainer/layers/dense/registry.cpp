@@ -1,0 +1,11 @@
+#include "nntrainer/layers/registry.h"
+
+namespace nntrainer {
+
+constexpr LayerTypeGetter dense_types[] = {
+    layer_type<class FullyConnected>,
+};
+
+LayerFamily dense_layers() { return {"Dense", dense_types}; }
+
+} // namespace nntrainer

@@ -1,0 +1,7 @@
+#include "nntrainer/layers/registry.h"
+
+namespace nntrainer {
+
+LayerFamily loss_layers() { return {"Losses", {}}; }
+
+} // namespace nntrainer

@@ -1,0 +1,17 @@
+engine_sources += files(
+  'declaration.cpp',
+  'registry.cpp',
+  'weight_spec.cpp',
+)
+
+subdir('dense')
+subdir('convolution')
+subdir('pooling')
+subdir('activation')
+subdir('normalization')
+subdir('recurrent')
+subdir('attention')
+subdir('shape')
+subdir('arithmetic')
+subdir('preprocessing')
+subdir('loss')

@@ -1,0 +1,7 @@
+#include "nntrainer/layers/registry.h"
+
+namespace nntrainer {
+
+LayerFamily normalization_layers() { return {"Normalization", {}}; }
+
+} // namespace nntrainer

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+
+// Everything in `generic/` is compiled once for each instruction set. It all lives in unnamed
+// namespaces and calls no inline function of the standard library, because the linker keeps one
+// copy of a shared inline function, and that copy might use instructions that this CPU lacks.
+namespace nntrainer {
+namespace {
+
+/// Tells `load` and `store` to touch every lane.
+struct Whole {};
+/// Tells them to touch only the first `count` lanes; the others load as zero.
+struct Partial {
+  size_t count;
+};
+
+/// A register of floats. `max` and `min` return their second argument if either is NaN.
+template <class V>
+concept Vector = requires(V v, const float *from, float *to, typename V::Mask mask) {
+  V::width;
+  V::registers;
+  V{1.f};
+  V::load(from, Whole{}), V::load(from, Partial{1});
+  v.store(to, Whole{}), v.store(to, Partial{1});
+  v + v, v - v, v *v, v / v, fma(v, v, v), max(v, v), min(v, v), sqrt(v), abs(v);
+  v < v, v <= v, v == v, select(mask, v, v);
+  { sum_lanes(v) } -> std::same_as<float>;
+  { max_lanes(v) } -> std::same_as<float>;
+};
+
+/// Whole vectors, then one partial vector: `body(index, lanes)` is also the tail.
+template <Vector V, class Body>
+[[gnu::always_inline]] inline void for_each_vector(size_t n, const Body &body) {
+  size_t i = 0;
+  for (; i + V::width <= n; i += V::width)
+    body(i, Whole{});
+  if constexpr (V::width > 1)
+    if (i < n)
+      body(i, Partial{n - i});
+}
+
+} // namespace
+} // namespace nntrainer

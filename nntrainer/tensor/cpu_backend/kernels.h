@@ -1,0 +1,26 @@
+#pragma once
+
+#include "nntrainer/tensor/cpu_backend/activation.h"
+#include "nntrainer/tensor/cpu_backend/convolution.h"
+#include "nntrainer/tensor/cpu_backend/elementwise.h"
+#include "nntrainer/tensor/cpu_backend/gemm.h"
+#include "nntrainer/tensor/cpu_backend/normalization.h"
+#include "nntrainer/tensor/cpu_backend/optimizer.h"
+#include "nntrainer/tensor/cpu_backend/pooling.h"
+
+namespace nntrainer {
+
+/// All that a back end exports. Kernels work on pointers and sizes, on the calling thread; shapes
+/// and threads belong to `ops`.
+struct Kernels {
+  const char *name;
+  ActivationKernels activation;
+  ConvolutionKernels convolution;
+  ElementwiseKernels elementwise;
+  GemmKernels gemm;
+  NormalizationKernels normalization;
+  OptimizerKernels optimizer;
+  PoolingKernels pooling;
+};
+
+} // namespace nntrainer

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <cstddef>
+
+namespace nntrainer {
+
+struct NormalizationKernels {};
+
+} // namespace nntrainer

@@ -1,0 +1,13 @@
+layer_tests = []
+
+subdir('dense')
+subdir('convolution')
+subdir('pooling')
+subdir('activation')
+subdir('normalization')
+subdir('recurrent')
+subdir('attention')
+subdir('shape')
+subdir('arithmetic')
+subdir('preprocessing')
+subdir('loss')

@@ -1,0 +1,31 @@
+gtest_dep = dependency('gtest', main: true, required: get_option('tests'))
+gmock_dep = dependency('gmock', required: get_option('tests'))
+if not gtest_dep.found() or not gmock_dep.found()
+  subdir_done()
+endif
+
+# Tests spend their time in the library, so optimising them would only slow the build.
+test_options = ['optimization=0']
+
+# Each folder adds `name: sources`, which becomes the program build/test/test_<name>.
+test_programs = {}
+test_deps = [engine_dep, gtest_dep, gmock_dep]
+
+subdir('support')
+subdir('base')
+subdir('tensor')
+subdir('layers')
+subdir('optimizers')
+subdir('graph')
+subdir('formats')
+subdir('data')
+subdir('models')
+
+foreach name, sources : test_programs
+  test(
+    name,
+    executable('test_' + name, sources, dependencies: test_deps, override_options: test_options),
+    protocol: 'gtest',
+    timeout: 600,
+  )
+endforeach

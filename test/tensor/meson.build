@@ -1,0 +1,2 @@
+subdir('cpu_backend')
+subdir('ops')
