@@ -1,0 +1,123 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+// What a model tells about itself and its work. Later versions may add members at the end.
+namespace nntr {
+
+/// Sizes, outermost first. Those of inputs and outputs are c, h, w, without the batch.
+using Shape = std::vector<size_t>;
+
+struct Metrics {
+  /// The mean over the samples, with any regularizer's share.
+  double loss = 0;
+  /// A fraction. A model whose output is a single number, and no probability, has none.
+  std::optional<double> accuracy;
+  size_t samples = 0;
+  /// `confusion[actual][predicted]` counts, if they were asked for.
+  std::vector<std::vector<size_t>> confusion;
+};
+
+struct StepReport {
+  size_t epoch;        ///< from 1
+  size_t epochs;       ///< the number of the last epoch
+  size_t samples_done; ///< in this epoch
+  size_t samples;      ///< in each epoch
+  double loss;         ///< the mean so far in this epoch
+};
+
+struct EpochReport {
+  size_t epoch;
+  size_t epochs;
+  /// Of each batch as it was trained on, before its update.
+  Metrics train;
+  std::optional<Metrics> valid;
+  double seconds;
+};
+
+struct TrainReport {
+  enum class End {
+    Finished,     ///< the last epoch is done
+    StoppedEarly, ///< by `early_stopping_patience`
+    Interrupted,  ///< by `should_stop`
+  };
+
+  End end = End::Finished;
+  /// Whole epochs, with those before a resume.
+  size_t epochs_done = 0;
+  /// On the test data, if there is any and the run was not interrupted.
+  std::optional<Metrics> test;
+  /// The files that this run wrote.
+  std::vector<std::string> saved;
+};
+
+/// The outputs for one batch, valid during the callback.
+struct Predictions {
+  size_t first_sample;
+  size_t samples;
+  size_t total_samples;
+  /// For each of the model's outputs, the values of one sample after another.
+  std::vector<std::span<const float>> outputs;
+};
+
+/// An input, label or output of a model.
+struct Port {
+  std::string name;
+  Shape shape;
+  /// Whether its values are the probabilities of classes, so that the largest is the answer.
+  bool holds_classes = false;
+};
+
+struct LayerSummary {
+  std::string name;
+  std::string type;
+  std::vector<std::string> inputs; ///< the layers that it reads
+  std::vector<Shape> outputs;
+  size_t parameters = 0; ///< a shared weight counts for the layer that owns it
+  size_t weight_bytes = 0;
+  size_t output_bytes = 0; ///< for a full batch, before the planner reuses any
+};
+
+struct Summary {
+  /// In the order in which they run, with those that `activation`, `flatten` and `loss` add.
+  std::vector<LayerSummary> layers;
+  std::vector<Port> inputs, labels, outputs;
+  size_t batch_size = 0;
+  /// The weights that can be learned, frozen or not: moving averages do not count.
+  size_t parameters = 0;
+  size_t trainable_parameters = 0;
+  /// All that a run plans: weights, optimizer state, activations, workspaces and batches. A model
+  /// without a loss or an optimizer cannot train, and has no `training_bytes`.
+  std::optional<size_t> training_bytes;
+  size_t inference_bytes = 0;
+};
+
+struct BenchmarkReport {
+  double step_seconds; ///< the median
+  size_t steps;
+  size_t planned_bytes;
+};
+
+struct Profile {
+  struct Item {
+    std::string name;  ///< a layer, or a weight for an update
+    std::string phase; ///< "forward", "backward" or "update"
+    size_t calls;
+    double seconds;
+  };
+  struct Event {
+    size_t item;
+    double start; ///< in seconds
+    double seconds;
+  };
+
+  std::vector<Item> items;
+  /// The first 100,000 calls.
+  std::vector<Event> events;
+};
+
+} // namespace nntr
