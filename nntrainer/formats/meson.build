@@ -1,0 +1,16 @@
+engine_sources += files(
+  'gguf_reader.cpp',
+  'gguf_types.cpp',
+  'gguf_writer.cpp',
+  'ini.cpp',
+  'ini_loader.cpp',
+  'ini_settings.cpp',
+  'ini_syntax.cpp',
+  'safetensors.cpp',
+  'tensor_file.cpp',
+)
+engine_deps += [
+  # iniparser 4.1 has no pkg-config file.
+  cpp.find_library('iniparser', has_headers: 'iniparser/iniparser.h'),
+  dependency('nlohmann_json'),
+]
