@@ -35,9 +35,22 @@ enum class Activation {
   Negative,
 };
 
+/// The logarithm of a row's sum of exponentials is `largest + log(sum)`.
+struct SoftmaxTotals {
+  float largest; ///< 0 for a row of only minus infinity
+  float sum;     ///< of exp(x - largest)
+};
+
 struct ActivationKernels {
   /// y = kind(x) for an element-wise kind; y may be x.
   void (*forward)(Activation kind, const float *x, float *y, size_t n);
+  /// dx = dy * kind'(x), where `kept` is y or x as `ops::derivative_uses_output` says. dx may be
+  /// dy.
+  void (*backward)(Activation kind, const float *kept, const float *dy, float *dx, size_t n);
+
+  /// Of one row; y may be x. A row of only minus infinity gives zeros.
+  SoftmaxTotals (*softmax)(const float *x, float *y, size_t n);
+  void (*softmax_backward)(const float *y, const float *dy, float *dx, size_t n);
 };
 
 } // namespace nntrainer

@@ -20,6 +20,11 @@ struct AdamStep {
   float shrink, rate, epsilon;
 };
 
-struct OptimizerKernels {};
+struct OptimizerKernels {
+  /// `velocity` is null if there is no momentum.
+  void (*sgd)(const SgdStep &step, float *weight, const float *gradient, float *velocity, size_t n);
+  void (*adam)(const AdamStep &step, float *weight, const float *gradient, float *mean,
+               float *variance, size_t n);
+};
 
 } // namespace nntrainer

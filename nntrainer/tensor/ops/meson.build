@@ -1,0 +1,7 @@
+engine_sources += files(
+  'activation.cpp',
+  'elementwise.cpp',
+  'optimizer.cpp',
+  'reduce.cpp',
+  'walk.cpp',
+)

@@ -10,6 +10,7 @@ namespace {
 /// A vector of one lane, in plain C++.
 struct Scalar {
   using Mask = bool;
+  using Bits = uint32_t;
   static constexpr size_t width = 1;
   static constexpr size_t registers = 16;
 
@@ -38,6 +39,9 @@ struct Scalar {
   friend Mask operator<=(Scalar a, Scalar b) { return a.raw <= b.raw; }
   friend Mask operator==(Scalar a, Scalar b) { return a.raw == b.raw; }
   friend Scalar select(Mask mask, Scalar yes, Scalar no) { return mask ? yes : no; }
+
+  friend Scalar zip_low(Scalar a, Scalar) { return a; }
+  friend Scalar zip_high(Scalar, Scalar b) { return b; }
 
   friend float sum_lanes(Scalar a) { return a.raw; }
   friend float max_lanes(Scalar a) { return a.raw; }

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 
 // Everything in `generic/` is compiled once for each instruction set. It all lives in unnamed
 // namespaces and calls no inline function of the standard library, because the linker keeps one
@@ -17,6 +18,8 @@ struct Partial {
 };
 
 /// A register of floats. `max` and `min` return their second argument if either is NaN.
+/// `V::Bits` is the same register as 32-bit unsigned integers, with the built-in operators.
+/// `zip_low` interleaves the first halves of two vectors, and `zip_high` the second halves.
 template <class V>
 concept Vector = requires(V v, const float *from, float *to, typename V::Mask mask) {
   V::width;
@@ -26,6 +29,8 @@ concept Vector = requires(V v, const float *from, float *to, typename V::Mask ma
   v.store(to, Whole{}), v.store(to, Partial{1});
   v + v, v - v, v *v, v / v, fma(v, v, v), max(v, v), min(v, v), sqrt(v), abs(v);
   v < v, v <= v, v == v, select(mask, v, v);
+  zip_low(v, v), zip_high(v, v);
+  requires sizeof(typename V::Bits) == sizeof(V);
   { sum_lanes(v) } -> std::same_as<float>;
   { max_lanes(v) } -> std::same_as<float>;
 };

@@ -11,6 +11,7 @@ struct Avx2 {
   struct Mask {
     __m256 raw;
   };
+  using Bits = uint32_t __attribute__((vector_size(32)));
   static constexpr size_t width = 8;
   static constexpr size_t registers = 16;
 
@@ -44,6 +45,15 @@ struct Avx2 {
   friend Mask operator==(Avx2 a, Avx2 b) { return {_mm256_cmp_ps(a.raw, b.raw, _CMP_EQ_OQ)}; }
   friend Avx2 select(Mask mask, Avx2 yes, Avx2 no) {
     return _mm256_blendv_ps(no.raw, yes.raw, mask.raw);
+  }
+
+  friend Avx2 zip_low(Avx2 a, Avx2 b) {
+    return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a.raw, b.raw),
+                                  _mm256_unpackhi_ps(a.raw, b.raw), 0x20);
+  }
+  friend Avx2 zip_high(Avx2 a, Avx2 b) {
+    return _mm256_permute2f128_ps(_mm256_unpacklo_ps(a.raw, b.raw),
+                                  _mm256_unpackhi_ps(a.raw, b.raw), 0x31);
   }
 
   template <class Combine> float fold(Combine combine) const {

@@ -16,6 +16,7 @@ namespace {
 
 struct Avx512 {
   using Mask = __mmask16;
+  using Bits = uint32_t __attribute__((vector_size(64)));
   static constexpr size_t width = 16;
   static constexpr size_t registers = 32;
 
@@ -50,6 +51,15 @@ struct Avx512 {
   }
   friend Avx512 select(Mask mask, Avx512 yes, Avx512 no) {
     return _mm512_mask_blend_ps(mask, no.raw, yes.raw);
+  }
+
+  friend Avx512 zip_low(Avx512 a, Avx512 b) {
+    return __builtin_shufflevector(a.raw, b.raw, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7,
+                                   23);
+  }
+  friend Avx512 zip_high(Avx512 a, Avx512 b) {
+    return __builtin_shufflevector(a.raw, b.raw, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14,
+                                   30, 15, 31);
   }
 
   friend float sum_lanes(Avx512 v) { return _mm512_reduce_add_ps(v.raw); }
