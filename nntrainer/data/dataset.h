@@ -10,6 +10,7 @@ struct Field {
   std::string name; ///< the layer that takes it
   Shape shape;      ///< 1:c:h:w
   LabelKind kind = LabelKind::Values;
+  bool holds_indices = false; ///< such as token ids, so bytes are not scaled as pixels
 };
 
 /// What a model takes for each sample, in the order of a `.dat` record.
@@ -37,7 +38,7 @@ public:
 };
 
 struct DataOptions {
-  /// If false, data that holds only inputs is accepted too.
+  /// If false, data that holds only inputs is accepted too, and any labels are left unread.
   bool needs_labels = true;
   /// The CSV column with the label; by default the last.
   std::string label_column;

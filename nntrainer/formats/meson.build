@@ -6,6 +6,8 @@ engine_sources += files(
   'ini_loader.cpp',
   'ini_settings.cpp',
   'ini_syntax.cpp',
+  'npy.cpp',
+  'number_type.cpp',
   'safetensors.cpp',
   'tensor_file.cpp',
 )

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "nntrainer/data/dataset.h"
+
+namespace nntrainer {
+
+/// How many class numbers stand for a whole label: one for each of its rows.
+size_t label_rows(const Field &label);
+
+/// How many classes a class number can choose from. A single unit of probability has two.
+size_t class_count(const Field &label);
+
+/// Turns the `given` numbers at the start of `values` into the whole label: class numbers become
+/// one-hot rows. It throws, without a place, for a number that the label cannot hold.
+void complete_label(const Field &label, size_t given, float *values);
+
+/// The class names in the order of their numbers: the model's if it has any, else the distinct
+/// names `found` in the data at `path`, sorted.
+std::vector<std::string> number_classes(std::vector<std::string> found, const std::string &path,
+                                        const Field &label, const DataOptions &options);
+
+/// The position of `name` among `classes`. It throws, without a place, if there is none.
+size_t class_number(const std::string &name, std::span<const std::string> classes);
+
+/// The first few names, quoted, for a message.
+std::string list_of(std::span<const std::string> names);
+
+/// "; is a flatten layer missing?" for a label with several rows, else "".
+std::string flatten_hint(const Field &label);
+
+} // namespace nntrainer
