@@ -2,6 +2,7 @@ engine_sources += files(
   'declaration.cpp',
   'registry.cpp',
   'weight_spec.cpp',
+  'window.cpp',
 )
 
 subdir('dense')

@@ -3,7 +3,7 @@ engine_sources += files('backends.cpp')
 # Each instruction set is a library of its own, so that its flags reach no other code.
 backends = {
   'fallback': {
-    'sources': files('fallback/fallback.cpp'),
+    'sources': files('fallback/eigen_gemm.cpp', 'fallback/fallback.cpp'),
     'flags': [],
     'deps': [dependency('eigen3', include_type: 'system')],
   },

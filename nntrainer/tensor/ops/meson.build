@@ -5,3 +5,4 @@ engine_sources += files(
   'reduce.cpp',
   'walk.cpp',
 )
+engine_sources += files('matmul.cpp', 'matmul_blocks.cpp')

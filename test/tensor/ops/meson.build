@@ -1,0 +1,1 @@
+test_programs += {'products': files('matmul_test.cpp')}

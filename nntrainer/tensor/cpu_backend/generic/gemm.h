@@ -1,12 +1,106 @@
 #pragma once
 
 #include "nntrainer/tensor/cpu_backend/gemm.h"
-#include "nntrainer/tensor/cpu_backend/generic/vector.h"
+#include "nntrainer/tensor/cpu_backend/generic/gemm_pack.h"
 
 namespace nntrainer {
 namespace {
 
-template <Vector V> consteval GemmKernels gemm_kernels() { return {}; }
+template <Vector V>
+constexpr size_t panel_vectors = sizeof GemmTraits<V>::tile_rows / sizeof(size_t);
+template <Vector V> constexpr size_t panel_columns = panel_vectors<V> * V::width;
+
+/// A part of c that is summed in registers.
+template <Vector V, size_t Rows, size_t Vectors> struct Tile {
+  template <class Body> void for_each(const Body &body) {
+    unrolled<Rows>([&](size_t i) { unrolled<Vectors>([&](size_t j) { body(sums[i][j], i, j); }); });
+  }
+
+  /// Elements of a are broadcast from where they lie, so a needs no packing.
+  void accumulate(MatrixView a, const float *b, size_t b_step, size_t depth) {
+    for (; depth > 0; --depth, a.data += a.column_step, b += b_step) {
+      V row[Vectors];
+      unrolled<Vectors>([&](size_t j) { row[j] = V::load(b + j * V::width); });
+      for_each(
+          [&](V &sum, size_t i, size_t j) { sum = fma(V{a.data[i * a.row_step]}, row[j], sum); });
+    }
+  }
+
+  template <class Lanes> void finish(const GemmBlock &g, size_t row, size_t column, Lanes last) {
+    float *c = g.c + row * g.c_row_step + column;
+    const size_t c_step = g.c_row_step;
+    const auto load = [&](const float *from, size_t j) {
+      return j + 1 < Vectors ? V::load(from + j * V::width) : V::load(from + j * V::width, last);
+    };
+    if (g.alpha != 1)
+      for_each([&](V &sum, size_t, size_t) { sum = sum * V{g.alpha}; });
+    if (g.add)
+      for_each([&](V &sum, size_t i, size_t j) { sum = sum + load(c + i * c_step, j); });
+    if (g.bias)
+      for_each([&](V &sum, size_t, size_t j) { sum = sum + load(g.bias + column, j); });
+    if (g.relu)
+      for_each([&](V &sum, size_t, size_t) { sum = max(V{0.f}, sum); });
+    for_each([&](V &sum, size_t i, size_t j) {
+      float *to = c + i * c_step + j * V::width;
+      j + 1 < Vectors ? sum.store(to) : sum.store(to, last);
+    });
+  }
+
+  V sums[Rows][Vectors];
+};
+
+template <Vector V, size_t Rows, size_t Vectors>
+[[gnu::flatten]] void multiply_tile(const GemmBlock &g, size_t row, size_t column) {
+  Tile<V, Rows, Vectors> tile;
+  tile.for_each([](V &sum, size_t, size_t) { sum = V{0.f}; });
+  tile.accumulate({g.a.data + row * g.a.row_step, g.a.row_step, g.a.column_step},
+                  g.b.data + column / panel_columns<V> * g.b.panel_step, g.b.row_step, g.k);
+  if (const size_t last = g.n - column - (Vectors - 1) * V::width; last < V::width)
+    tile.finish(g, row, column, Partial{last});
+  else
+    tile.finish(g, row, column, Whole{});
+}
+
+/// The function for each shape of tile, by vectors - 1 and rows - 1. Narrow tiles are the tallest.
+template <Vector V> struct TileTable {
+  consteval TileTable() { fill<1, 1>(); }
+
+  template <size_t Rows, size_t Vectors> consteval void fill() {
+    functions[Vectors - 1][Rows - 1] = multiply_tile<V, Rows, Vectors>;
+    if constexpr (Rows < GemmTraits<V>::tile_rows[Vectors - 1])
+      fill<Rows + 1, Vectors>();
+    else if constexpr (Vectors < panel_vectors<V>)
+      fill<1, Vectors + 1>();
+  }
+
+  void (*functions[panel_vectors<V>][GemmTraits<V>::tile_rows[0]])(const GemmBlock &, size_t,
+                                                                   size_t){};
+};
+
+/// A few rows of a stay in the first-level cache while the panels of b stream past them.
+template <Vector V> void multiply_block(const GemmBlock &g) {
+  static constexpr TileTable<V> tiles;
+  const auto vectors_from = [&](size_t column) {
+    return smaller((g.n - column + V::width - 1) / V::width, panel_vectors<V>);
+  };
+  const size_t tallest = GemmTraits<V>::tile_rows[vectors_from(0) - 1];
+  for (size_t row = 0, rows = 0; row < g.m; row += rows) {
+    // The last two tiles share their rows evenly: a very low one would wait for its own sums.
+    const size_t left = g.m - row;
+    rows = left <= tallest ? left : smaller((left + 1) / 2, tallest);
+    for (size_t column = 0; column < g.n; column += panel_columns<V>)
+      tiles.functions[vectors_from(column) - 1][rows - 1](g, row, column);
+  }
+}
+
+template <Vector V> consteval GemmKernels gemm_kernels() {
+  return {.lanes = V::width,
+          .panel_columns = panel_columns<V>,
+          .block_depth = GemmTraits<V>::block_depth,
+          .block_elements = GemmTraits<V>::block_elements,
+          .pack = pack<V>,
+          .multiply = multiply_block<V>};
+}
 
 } // namespace
 } // namespace nntrainer

@@ -1,5 +1,5 @@
 #include "nntrainer/tensor/cpu_backend/generic/table.h"
-#include "nntrainer/tensor/cpu_backend/x86/avx2_vector.h"
+#include "nntrainer/tensor/cpu_backend/x86/avx2_gemm.h"
 
 namespace nntrainer {
 
