@@ -6,7 +6,25 @@
 
 namespace nntrainer {
 
-enum class DataType : uint8_t { FP32, U8, I32 };
+/// The quantised types are ggml's, byte for byte. Q8_K is for activations, and the types after it
+/// can be read but not written.
+enum class DataType : uint8_t {
+  FP32,
+  U8,
+  I32,
+  FP16,
+  BF16,
+  Q8_0,
+  Q4_0,
+  Q4_K,
+  Q6_K,
+  Q8_K,
+  Q4_1,
+  Q5_0,
+  Q5_1,
+  Q5_K,
+  MXFP4,
+};
 
 /// Elements are stored in blocks; a plain type has blocks of one.
 struct TypeTraits {

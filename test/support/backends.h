@@ -6,6 +6,8 @@
 
 #include <gtest/gtest.h>
 
+#include <vector>
+
 namespace nntrainer::test {
 
 /// The base of a suite that runs on every back end of this CPU.
@@ -17,10 +19,20 @@ protected:
   Cpu cpu{3, GetParam()};
 };
 
-#define ON_EVERY_BACKEND(Suite)                                                                    \
-  INSTANTIATE_TEST_SUITE_P(                                                                        \
-      EveryBackend, Suite,                                                                         \
-      testing::ValuesIn(runnable_backends().begin(), runnable_backends().end()),                   \
-      [](const auto &backend) { return std::string{backend.param->name}; })
+/// The runnable back ends, less those that share the float kernels of the one before them.
+inline std::vector<const Kernels *> float_backends() {
+  std::vector<const Kernels *> distinct;
+  for (const Kernels *backend : runnable_backends())
+    if (distinct.empty() || distinct.back()->activation.forward != backend->activation.forward)
+      distinct.push_back(backend);
+  return distinct;
+}
+
+#define ON_BACKENDS(Suite, backends)                                                               \
+  INSTANTIATE_TEST_SUITE_P(EveryBackend, Suite, testing::ValuesIn(backends),                       \
+                           [](const auto &backend) { return std::string{backend.param->name}; })
+
+/// For float kernels. Those of the quantised types run on `quantized_backends()`.
+#define ON_EVERY_BACKEND(Suite) ON_BACKENDS(Suite, ::nntrainer::test::float_backends())
 
 } // namespace nntrainer::test

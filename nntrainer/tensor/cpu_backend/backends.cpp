@@ -6,22 +6,47 @@
 
 #include <cstdlib>
 
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
 namespace nntrainer {
 
 extern const Kernels fallback_kernels, avx2_kernels, avx512_kernels;
+extern const QuantizedKernels fallback_quantized, avx2_quantized, avx_vnni_quantized,
+    avx512_quantized, avx512_vnni_quantized;
 
 namespace {
 
-std::vector<const Kernels *> detect_backends() {
-  std::vector<const Kernels *> found{&fallback_kernels};
+#if defined(__x86_64__)
+/// Clang 16's `__builtin_cpu_supports` does not know this feature.
+bool has_avx_vnni() {
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+  return __get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx) && (eax & bit_AVXVNNI);
+}
+#endif
+
+std::vector<Kernels> detect_backends() {
+  std::vector<Kernels> found;
+  const auto add = [&](const char *name, const Kernels &floats, const QuantizedKernels &quantized) {
+    found.push_back(floats);
+    found.back().name = name;
+    found.back().quantized = &quantized;
+  };
+  add("fallback", fallback_kernels, fallback_quantized);
 #if defined(__x86_64__)
   // These also check that the operating system saves the wide registers.
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
     return found;
-  found.push_back(&avx2_kernels);
-  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
-    found.push_back(&avx512_kernels);
+  add("avx2", avx2_kernels, avx2_quantized);
+  if (has_avx_vnni())
+    add("avx_vnni", avx2_kernels, avx_vnni_quantized);
+  if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512bw") ||
+      !__builtin_cpu_supports("avx512dq") || !__builtin_cpu_supports("avx512vl"))
+    return found;
+  add("avx512", avx512_kernels, avx512_quantized);
+  if (__builtin_cpu_supports("avx512vnni"))
+    add("avx512_vnni", avx512_kernels, avx512_vnni_quantized);
 #endif
   return found;
 }
@@ -29,7 +54,14 @@ std::vector<const Kernels *> detect_backends() {
 } // namespace
 
 std::span<const Kernels *const> runnable_backends() {
-  static const std::vector<const Kernels *> backends = detect_backends();
+  static const std::vector<Kernels> tables = detect_backends();
+  static const std::vector<const Kernels *> backends = [] {
+    std::vector<const Kernels *> addresses;
+    addresses.reserve(tables.size());
+    for (const Kernels &table : tables)
+      addresses.push_back(&table);
+    return addresses;
+  }();
   return backends;
 }
 

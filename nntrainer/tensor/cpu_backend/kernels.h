@@ -7,6 +7,7 @@
 #include "nntrainer/tensor/cpu_backend/normalization.h"
 #include "nntrainer/tensor/cpu_backend/optimizer.h"
 #include "nntrainer/tensor/cpu_backend/pooling.h"
+#include "nntrainer/tensor/cpu_backend/quantized.h"
 
 namespace nntrainer {
 
@@ -21,6 +22,9 @@ struct Kernels {
   NormalizationKernels normalization;
   OptimizerKernels optimizer;
   PoolingKernels pooling;
+  /// Compiled apart from the rest, so that back ends which differ only in their integer
+  /// instructions share their float kernels. `runnable_backends` puts the two together.
+  const QuantizedKernels *quantized;
 };
 
 } // namespace nntrainer

@@ -1,0 +1,85 @@
+#include "test/tensor/quantized_support.h"
+
+#include "nntrainer/base/random.h"
+#include "nntrainer/tensor/cpu_backend/blocks/half.h"
+#include "nntrainer/tensor/ops/quantize.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <map>
+
+namespace nntrainer::test {
+namespace {
+
+constexpr size_t guard = 66;
+constexpr uint8_t guard_byte = 0xff;
+
+/// Where a type has its halves, and the largest number that multiplies them.
+struct Scales {
+  std::vector<size_t> offsets;
+  float largest_level;
+};
+const std::map<DataType, Scales> scales_of{
+    {DataType::FP16, {{0}, 1}},       {DataType::Q8_0, {{0}, 128}},
+    {DataType::Q4_0, {{0}, 8}},       {DataType::Q4_1, {{0, 2}, 16}},
+    {DataType::Q5_0, {{0}, 16}},      {DataType::Q5_1, {{0, 2}, 32}},
+    {DataType::Q4_K, {{0, 2}, 1024}}, {DataType::Q5_K, {{0, 2}, 2048}},
+    {DataType::Q6_K, {{208}, 4096}},
+};
+
+} // namespace
+
+std::vector<const Kernels *> quantized_backends() {
+  return {runnable_backends().begin(), runnable_backends().end()};
+}
+
+Stored::Stored(DataType type, const Shape &shape)
+    : storage(bytes_of(type, shape.elements()) + 2 * guard, guard_byte),
+      tensor{storage.data() + guard, shape, type} {}
+
+Stored::~Stored() {
+  if (storage.empty())
+    return;
+  EXPECT_EQ(std::count(storage.begin(), storage.begin() + guard, guard_byte), guard) << "underrun";
+  EXPECT_EQ(std::count(storage.end() - guard, storage.end(), guard_byte), guard) << "overrun";
+}
+
+std::vector<uint8_t> Stored::bytes() const {
+  return {storage.begin() + guard, storage.end() - guard};
+}
+
+Stored quantized(Cpu &cpu, DataType type, const Shape &shape, std::vector<float> values) {
+  Stored stored{type, shape};
+  ops::convert(cpu, {values.data(), shape}, stored.tensor);
+  return stored;
+}
+
+std::vector<float> dequantized(Cpu &cpu, const Tensor &tensor) {
+  std::vector<float> values(tensor.elements(), NAN);
+  ops::convert(cpu, tensor, {values.data(), tensor.shape()});
+  return values;
+}
+
+Stored random_blocks(DataType type, const Shape &shape, uint64_t seed) {
+  Stored stored{type, shape};
+  Random random{seed};
+  const std::span<std::byte> bytes = stored.tensor.bytes();
+  for (std::byte &byte : bytes)
+    byte = static_cast<std::byte>(random.bits());
+  for (size_t at = 0; at < bytes.size(); at += traits_of(type).block_bytes) {
+    const auto put = [&](size_t offset, uint16_t bits) {
+      std::memcpy(&bytes[at + offset], &bits, 2);
+    };
+    if (type == DataType::MXFP4)
+      bytes[at] = static_cast<std::byte>(121 + random.below(4));
+    else if (type == DataType::BF16)
+      put(0, std::bit_cast<uint32_t>(random.uniform(-1, 1)) >> 16);
+    else
+      for (size_t offset : scales_of.at(type).offsets)
+        put(offset, to_half(random.uniform(-1, 1) / scales_of.at(type).largest_level));
+  }
+  return stored;
+}
+
+} // namespace nntrainer::test
