@@ -1,4 +1,5 @@
 engine_sources += files(
+  'broadcast.cpp',
   'declaration.cpp',
   'registry.cpp',
   'weight_spec.cpp',

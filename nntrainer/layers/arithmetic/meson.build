@@ -1,3 +1,4 @@
 engine_sources += files(
+  'addition.cpp',
   'registry.cpp',
 )

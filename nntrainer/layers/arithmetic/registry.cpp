@@ -2,6 +2,10 @@
 
 namespace nntrainer {
 
-LayerFamily arithmetic_layers() { return {"Tensor operations", {}}; }
+constexpr LayerTypeGetter arithmetic_types[] = {
+    layer_type<class Addition>,
+};
+
+LayerFamily arithmetic_layers() { return {"Tensor operations", arithmetic_types}; }
 
 } // namespace nntrainer

@@ -1,3 +1,4 @@
 engine_sources += files(
+  'pooling.cpp',
   'registry.cpp',
 )

@@ -2,6 +2,11 @@
 
 namespace nntrainer {
 
-LayerFamily pooling_layers() { return {"Pooling and resampling", {}}; }
+constexpr LayerTypeGetter pooling_types[] = {
+    layer_type<class Pooling2d>,
+    layer_type<class Pooling1d>,
+};
+
+LayerFamily pooling_layers() { return {"Pooling and resampling", pooling_types}; }
 
 } // namespace nntrainer

@@ -1,3 +1,4 @@
 engine_sources += files(
+  'input.cpp',
   'registry.cpp',
 )

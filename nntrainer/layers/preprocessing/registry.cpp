@@ -2,6 +2,10 @@
 
 namespace nntrainer {
 
-LayerFamily preprocessing_layers() { return {"Input and preprocessing", {}}; }
+constexpr LayerTypeGetter preprocessing_types[] = {
+    layer_type<class InputLayer>,
+};
+
+LayerFamily preprocessing_layers() { return {"Input and preprocessing", preprocessing_types}; }
 
 } // namespace nntrainer

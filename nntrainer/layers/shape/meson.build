@@ -1,3 +1,5 @@
 engine_sources += files(
+  'identity.cpp',
   'registry.cpp',
+  'reshape.cpp',
 )

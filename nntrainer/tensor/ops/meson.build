@@ -2,6 +2,7 @@ engine_sources += files(
   'activation.cpp',
   'elementwise.cpp',
   'optimizer.cpp',
+  'pooling.cpp',
   'quantize.cpp',
   'reduce.cpp',
   'walk.cpp',
