@@ -2,9 +2,11 @@
 
 namespace nntrainer {
 
-size_t Profiler::add_item(std::string name, std::string phase) {
-  totals.push_back({std::move(name), std::move(phase)});
-  return totals.size() - 1;
+size_t Profiler::item(const std::string &name, const std::string &phase) {
+  const auto [entry, is_new] = ids.try_emplace({name, phase}, totals.size());
+  if (is_new)
+    totals.push_back({name, phase});
+  return entry->second;
 }
 
 void Profiler::record(size_t item, Clock::time_point start, Clock::time_point end) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -28,8 +29,8 @@ public:
 
   Profiler() { timeline.reserve(most_events); }
 
-  /// The id to record under. Recording then allocates nothing.
-  size_t add_item(std::string name, std::string phase);
+  /// The id to record under, the same for the same pair. Recording then allocates nothing.
+  size_t item(const std::string &name, const std::string &phase);
   void record(size_t item, Clock::time_point start, Clock::time_point end);
 
   const std::vector<Item> &items() const { return totals; }
@@ -37,6 +38,7 @@ public:
 
 private:
   Clock::time_point origin = Clock::now();
+  std::map<std::pair<std::string, std::string>, size_t> ids;
   std::vector<Item> totals;
   std::vector<Event> timeline;
 };

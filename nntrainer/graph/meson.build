@@ -1,0 +1,17 @@
+engine_sources += files(
+  'arena.cpp',
+  'execution_order.cpp',
+  'executor.cpp',
+  'fusion.cpp',
+  'graph.cpp',
+  'layer_section.cpp',
+  'memory_planner.cpp',
+  'plan.cpp',
+  'pruning.cpp',
+  'reorder.cpp',
+  'tensor_store.cpp',
+  'terminals.cpp',
+  'updater.cpp',
+  'weight_table.cpp',
+  'wiring.cpp',
+)

@@ -41,6 +41,7 @@ struct SlotSpec {
   /// Backward reads this slot only to compute the gradients of these.
   std::vector<Slot> kept_for;
   bool differentiable = true; ///< of an input
+  size_t index_limit = 0;     ///< of an input that holds indices
   Pass pass = Pass::Both;     ///< of scratch
   Slot overwrites;            ///< of an output: the input whose memory it may take
   Slot view_of;               ///< of an output: the input that has the same bytes
@@ -122,8 +123,14 @@ public:
   void keep_for_backward(Slot slot) { at(slot).kept = true; }
   /// Backward reads `slot` only to compute the gradient of `of`, which may be frozen.
   void keep_for_gradient_of(Slot of, Slot slot) { at(slot).kept_for.push_back(of); }
-  /// No gradient flows back into this input, as with token ids.
+  /// No gradient flows back into this input.
   void no_gradient(Slot input) { at(input).differentiable = false; }
+  /// The input holds whole numbers below `limit`, such as token ids. It has no gradient, and data
+  /// files must not scale it as they do pixels.
+  void holds_indices(Slot input, size_t limit) {
+    no_gradient(input);
+    at(input).index_limit = limit;
+  }
 
   /// Forward applies Step::epilogue to the layer's only output, which saves a pass over it.
   void offer_epilogue() { layer.offers_epilogue = true; }

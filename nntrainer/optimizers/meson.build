@@ -1,0 +1,6 @@
+engine_sources += files(
+  'adam.cpp',
+  'optimizer.cpp',
+  'schedule.cpp',
+  'sgd.cpp',
+)

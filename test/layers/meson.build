@@ -1,4 +1,4 @@
-layer_tests = []
+layer_tests = files('checked_layers.cpp', 'golden_test.cpp', 'gradient_check.cpp')
 
 subdir('dense')
 subdir('convolution')
@@ -11,3 +11,5 @@ subdir('shape')
 subdir('arithmetic')
 subdir('preprocessing')
 subdir('loss')
+
+test_programs += {'layers': layer_tests}

@@ -1,16 +1,13 @@
 #pragma once
 
-#include "nntrainer/tensor/tensor.h"
+#include "nntrainer/base/section.h"
+#include "nntrainer/layers/declaration.h"
 
 #include <gtest/gtest.h>
 
 #include <memory>
 #include <string>
 #include <vector>
-
-namespace nntrainer {
-struct Kernels;
-}
 
 namespace nntrainer::test {
 
@@ -28,7 +25,15 @@ struct LayerCase {
   size_t index_limit = 0;
   /// The outputs that other layers would read, for layers that ask.
   size_t outputs_read = 1;
+  /// The layout of the slots that take any.
+  bool channels_last = false;
+  size_t threads = 2;
 };
+
+Section section_of(const LayerCase &layer, const std::string &name);
+
+/// Whether the slot is an input or a weight whose gradient the layer can give.
+bool has_gradient(const SlotSpec &slot);
 
 using Values = std::vector<float>;
 
@@ -41,6 +46,7 @@ public:
   explicit LayerHarness(const LayerCase &layer, const Kernels *kernels = nullptr);
   ~LayerHarness();
 
+  const LayerSpec &spec() const;
   size_t weight_count() const;
   std::string weight_name(size_t index) const;
   Tensor weight(size_t index) const;
@@ -57,8 +63,9 @@ public:
   struct Gradients {
     std::vector<Values> inputs, weights;
   };
-  /// After a training forward pass. A loss takes no output gradients.
-  Gradients backward(const std::vector<Values> &output_gradients = {});
+  /// After a training forward pass. A loss takes no output gradients. With `only`, all other
+  /// gradients are pruned.
+  Gradients backward(const std::vector<Values> &output_gradients = {}, Slot only = {});
 
 private:
   struct State;

@@ -2,6 +2,7 @@ test_support = static_library(
   'test_support',
   files(
     'files.cpp',
+    'layer_harness.cpp',
     'numbers.cpp',
   ),
   cpp_args: '-DNNTR_SOURCE_DIR="@0@"'.format(meson.project_source_root()),

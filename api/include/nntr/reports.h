@@ -104,7 +104,7 @@ struct BenchmarkReport {
 
 struct Profile {
   struct Item {
-    std::string name;  ///< a layer, or a weight for an update
+    std::string name;  ///< the layer
     std::string phase; ///< "forward", "backward" or "update"
     size_t calls;
     double seconds;

@@ -1,0 +1,135 @@
+#include "nntrainer/graph/executor.h"
+
+#include "nntrainer/base/denormals.h"
+#include "nntrainer/tensor/ops/elementwise.h"
+
+namespace nntrainer {
+
+Executor::Executor(const Graph &graph, const PlanOptions &options, const TensorStore &weights,
+                   Cpu &cpu, Profiler *profiler)
+    : graph{graph}, plan{graph, options}, weights{weights}, cpu{cpu}, arena{plan.arena_bytes},
+      profiler{profiler} {
+  for (const Node &node : graph.nodes) {
+    tensors.resize(std::max(tensors.size(), node.spec.slots.size()));
+    stream_names.push_back(Random{0}.fork(node.name).bits());
+  }
+  gradients.resize(tensors.size());
+
+  for (size_t index = 0; profiler && index < plan.tasks.size(); ++index) {
+    const Task &task = plan.tasks[index];
+    const char *phase = task.kind == Task::Kind::Forward  ? "forward"
+                        : task.kind == Task::Kind::Update ? "update"
+                                                          : "backward";
+    profiled_items.push_back(profiler->item(graph.nodes[task.node].name, phase));
+  }
+}
+
+double Executor::forward(std::span<const Tensor> batch_inputs, std::span<const Tensor> batch_labels,
+                         Random batch_random) {
+  inputs = batch_inputs;
+  labels = batch_labels;
+  random = batch_random;
+  batch = inputs.front().size(0);
+  if (batch == 0 || batch > graph.batch_size)
+    fail("a batch must have 1 to {} samples, not {}", graph.batch_size, batch);
+  loss = 0;
+  run(0, plan.first_backward_task, [](size_t, const Tensor &) {});
+  return loss;
+}
+
+void Executor::backward(GradientSink sink) {
+  run(plan.first_backward_task, plan.tasks.size(), sink);
+}
+
+Tensor Executor::result(const Terminal &terminal) const {
+  const Edge &edge = graph.edges[terminal.edge];
+  const Tensor whole{address(plan.edge_buffers[terminal.edge]), edge.shape, DataType::FP32,
+                     edge.layout};
+  // An output that is the same for all samples is repeated for each.
+  return edge.shape[0] == 1 ? whole.broadcast(edge.shape.with(0, batch)) : whole.slice(0, 0, batch);
+}
+
+void Executor::run(size_t first_task, size_t end_task, GradientSink sink) {
+  const FlushDenormals flush;
+  for (size_t index = first_task; index < end_task; ++index) {
+    const Task &task = plan.tasks[index];
+    const auto start = profiler ? Profiler::Clock::now() : Profiler::Clock::time_point{};
+    at_place(graph.nodes[task.node].place, [&] { run_task(task, sink); });
+    if (profiler)
+      profiler->record(profiled_items[index], start, Profiler::Clock::now());
+  }
+}
+
+void Executor::run_task(const Task &task, GradientSink sink) {
+  switch (task.kind) {
+  case Task::Kind::Forward:
+  case Task::Kind::Backward:
+    return run_layer(task);
+  case Task::Kind::Zero:
+    return ops::fill(cpu, 0, flat(task.gradients[0]));
+  case Task::Kind::Sum:
+    return ops::add(cpu, flat(task.gradients[0]), flat(task.gradients[1]), flat(task.gradients[2]));
+  case Task::Kind::Update:
+    return sink(task.weight, {address(task.gradients[0]), graph.weights[task.weight].spec.shape});
+  }
+}
+
+void Executor::run_layer(const Task &task) {
+  const Node &node = graph.nodes[task.node];
+  bind(node, task.tensors, tensors);
+  bind(node, task.gradients, gradients);
+  double node_loss = 0;
+  const Step step{.cpu = cpu,
+                  .training = plan.training,
+                  .epilogue = task.epilogue,
+                  .tensors = tensors,
+                  .gradients = gradients,
+                  .stream = random.fork(stream_names[task.node]),
+                  .loss = node_loss};
+
+  // A distributed loss is the sum of each row's mean, where the layer takes the mean of all.
+  const auto rows = static_cast<float>(node.rows_per_sample);
+  if (task.kind == Task::Kind::Forward) {
+    node.layer->forward(step);
+    loss += node_loss * rows;
+    return;
+  }
+  node.layer->backward(step);
+  if (node.spec.is_loss && rows > 1)
+    ops::scale(cpu, step.grad(node.spec.inputs[0]), rows, step.grad(node.spec.inputs[0]));
+}
+
+void Executor::bind(const Node &node, const std::vector<size_t> &buffers,
+                    std::span<Tensor> views) const {
+  for (size_t slot = 1; slot < buffers.size(); ++slot) {
+    const SlotSpec &spec = node.spec.slots[slot];
+    views[slot] = {address(buffers[slot]),
+                   spec.batched ? spec.shape.with(0, batch * node.rows_per_sample) : spec.shape,
+                   spec.type, spec.layout.value_or(node.free_layout)};
+  }
+}
+
+void *Executor::address(size_t index) const {
+  if (index == none)
+    return nullptr;
+  const Buffer &buffer = plan.buffers[index];
+  switch (buffer.home) {
+  case Buffer::Home::Input:
+    return inputs[buffer.location].data();
+  case Buffer::Home::Label:
+    return labels.empty() ? nullptr : labels[buffer.location].data();
+  case Buffer::Home::Weight:
+    return weights[buffer.location].data();
+  case Buffer::Home::Arena:
+    break;
+  }
+  return arena.data() + buffer.location;
+}
+
+Tensor Executor::flat(size_t index) const {
+  const Buffer &buffer = plan.buffers[index];
+  const size_t elements = buffer.bytes / sizeof(float);
+  return {address(index), {buffer.batched ? elements / graph.batch_size * batch : elements}};
+}
+
+} // namespace nntrainer

@@ -1,0 +1,91 @@
+#include "nntrainer/graph/layer_section.h"
+
+#include "nntrainer/layers/registry.h"
+#include "nntrainer/tensor/ops/activation.h"
+
+namespace nntrainer {
+namespace {
+
+constexpr std::tuple properties{
+    Property{"input_layers", &CommonOptions::input_layers,
+             "What it reads; by default the section before it"},
+    Property{"input_shape", &CommonOptions::input_shape,
+             "Without `input_layers`, makes it a model input; with them, is checked"},
+    Property{"activation", &CommonOptions::activation, "Applied to output 0"},
+    Property{"flatten", &CommonOptions::flatten, "Flattens output 0, after the activation"},
+    Property{"trainable", &CommonOptions::trainable, "Whether its weights learn"},
+    Property{"shared_from", &CommonOptions::shared_from, "The layer whose weights it uses"},
+    Property{"distribute", &CommonOptions::distribute, "Runs on each row of 1:T:w as a sample"},
+    Property{"clip_grad_by_norm", &CommonOptions::clip_grad_by_norm, at_least(0),
+             "Limit on the joint norm of all clipped gradients; 0 is none"}};
+
+/// "1" and "1.000000" are the same value, as are "FP32" and "fp32".
+bool same_value(std::string_view a, std::string_view b) {
+  try {
+    return lower_case(a) == lower_case(b) || Value<float>::parse(a) == Value<float>::parse(b);
+  } catch (const Error &) {
+    return false;
+  }
+}
+
+} // namespace
+
+Connection Value<Connection>::parse(std::string_view text, const Rule &) {
+  const size_t open = text.find('(');
+  Connection connection{lower_case(trim(text.substr(0, open)))};
+  if (open != std::string_view::npos) {
+    if (!text.ends_with(')'))
+      fail("expected a layer's name, or name(k) for its output k");
+    connection.output = Value<size_t>::parse(text.substr(open + 1, text.size() - open - 2),
+                                             from_up_to(0, Connection::most_outputs));
+  }
+  return connection;
+}
+
+std::string Value<Connection>::print(const Connection &connection) {
+  return connection.output == 0 ? connection.layer
+                                : fmt::format("{}({})", connection.layer, connection.output);
+}
+
+std::vector<PropertyInfo> common_properties() { return describe<CommonOptions>(properties); }
+
+void refuse_unless(SectionReader &reader, const Section &section, std::string_view key,
+                   std::string_view harmless, std::string_view feature) {
+  reader.allow(key);
+  if (const Setting *setting = section.find(key); setting && !same_value(setting->value, harmless))
+    fail("{} {} = {}: {} is not supported; remove the key, or set it to {}", section.place(key),
+         key, setting->value, feature, harmless);
+}
+
+LayerSection::LayerSection(Section given) : section{std::move(given)} {
+  const Setting *type_setting = section.find("type");
+  if (!type_setting) {
+    const auto reserved = choices("model", "optimizer", "learningratescheduler", "train_set",
+                                  "valid_set", "test_set", "dataset");
+    fail("{} a layer needs a type, such as type = fully_connected{}", section.place(),
+         section.name.size() > 3 ? did_you_mean(section.name, reserved) : "");
+  }
+  type = lower_case(type_setting->value);
+  const LayerType layer_type =
+      at_place(section.place("type"), [&] { return find_layer_type(type); });
+
+  SectionReader reader{section};
+  options = reader.read<CommonOptions>(properties);
+  options.shared_from = lower_case(options.shared_from);
+  for (std::string_view key : {"type", "name", "print", "packed"})
+    reader.allow(key);
+  refuse_unless(reader, section, "engine", "cpu", "an engine other than the CPU");
+  refuse_unless(reader, section, "loss_scale", "1", "mixed precision");
+  refuse_unless(reader, section, "weight_dtype", "FP32", "another type of weights");
+
+  try {
+    layer = layer_type.create(reader);
+  } catch (const Error &error) {
+    // The reader's errors have their place already; those of a layer's constructor do not.
+    if (std::string_view{error.what()}.find(fmt::format("[{}]", section.name)) != std::string::npos)
+      throw;
+    fail("{} {}", section.place(), error.what());
+  }
+}
+
+} // namespace nntrainer

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "nntrainer/base/property.h"
+#include "nntrainer/layers/layer.h"
+
+#include <memory>
+
+namespace nntrainer {
+
+/// `name` or `name(k)`: an output of another layer.
+struct Connection {
+  static constexpr size_t most_outputs = 65536;
+
+  std::string layer;
+  size_t output = 0;
+};
+
+template <> struct Value<Connection> {
+  static Connection parse(std::string_view text, const Rule & = {});
+  static std::string print(const Connection &connection);
+  static std::string form() { return "name or name(k)"; }
+};
+
+/// The properties that every layer has.
+struct CommonOptions {
+  std::vector<Connection> input_layers;
+  std::vector<Shape> input_shape;
+  Activation activation = Activation::None;
+  bool flatten = false;
+  bool trainable = true;
+  std::string shared_from;
+  bool distribute = false;
+  float clip_grad_by_norm = 0;
+};
+
+std::vector<PropertyInfo> common_properties();
+
+/// A layer's section, read and checked.
+struct LayerSection {
+  explicit LayerSection(Section given);
+
+  Section section;
+  std::string type;
+  CommonOptions options;
+  std::unique_ptr<Layer> layer;
+};
+
+/// Accepts `key` only with the value that asks for nothing; any other is refused, naming `feature`.
+void refuse_unless(SectionReader &reader, const Section &section, std::string_view key,
+                   std::string_view harmless, std::string_view feature);
+
+} // namespace nntrainer

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "nntrainer/graph/plan.h"
+
+namespace nntrainer {
+
+/// Gives every buffer of the arena its offset. With `reuse`, views and in-place results join their
+/// sources, and buffers that are never alive together share memory.
+void plan_memory(Plan &plan, bool reuse);
+
+} // namespace nntrainer

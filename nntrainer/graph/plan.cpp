@@ -1,0 +1,214 @@
+#include "nntrainer/graph/plan.h"
+
+#include "nntrainer/graph/fusion.h"
+#include "nntrainer/graph/memory_planner.h"
+
+#include <algorithm>
+
+namespace nntrainer {
+namespace {
+
+using Role = SlotSpec::Role;
+
+/// Turns what the layers declared into tasks over buffers, from which lifetimes follow.
+class Scheduler {
+public:
+  Scheduler(Plan &plan, const Graph &graph, const PlanOptions &options)
+      : plan{plan}, graph{graph}, options{options}, pruning{graph, options.training},
+        forward_buffers(graph.nodes.size()), edge_gradients(graph.edges.size(), none),
+        weight_gradients(graph.weights.size(), none) {}
+
+  void schedule() {
+    plan.edge_buffers.assign(graph.edges.size(), none);
+    for (size_t i = 0; i < graph.inputs.size(); ++i)
+      plan.edge_buffers[graph.inputs[i].edge] = external(Buffer::Home::Input, i);
+
+    schedule_forward();
+    plan.first_backward_task = plan.tasks.size();
+    for (const auto *terminals : {&graph.outputs, &graph.labels})
+      for (const Terminal &terminal : *terminals)
+        results.push_back(plan.edge_buffers[terminal.edge]);
+
+    for (size_t index = graph.nodes.size(); index-- > 0;) {
+      if (pruning.runs_backward(index))
+        add_backward(index);
+      add_updates(index);
+    }
+    measure_lifetimes();
+  }
+
+private:
+  void schedule_forward() {
+    const auto epilogues = options.fuse ? fuse_activations(graph, pruning)
+                                        : std::vector<size_t>(graph.nodes.size(), none);
+    std::vector<bool> absorbed(graph.nodes.size());
+    for (size_t index = 0; index < graph.nodes.size(); ++index) {
+      Task task{Task::Kind::Forward, index, bind_forward(index, absorbed[index])};
+      if (const size_t activation = epilogues[index]; activation != none) {
+        task.epilogue = *graph.nodes[activation].spec.activation;
+        absorbed[activation] = true;
+      }
+      if (!absorbed[index])
+        plan.tasks.push_back(std::move(task));
+    }
+  }
+
+  std::vector<size_t> bind_forward(size_t index, bool absorbed) {
+    const Node &node = graph.nodes[index];
+    const LayerSpec &spec = node.spec;
+    std::vector<size_t> &bound = forward_buffers[index];
+    bound.assign(spec.slots.size(), none);
+
+    for (size_t i = 0; i < node.inputs.size(); ++i)
+      bound[spec.inputs[i].index] = plan.edge_buffers[node.inputs[i]];
+    for (size_t i = 0; i < node.weights.size(); ++i)
+      bound[spec.weights[i].index] = external(Buffer::Home::Weight, node.weights[i]);
+    if (spec.label)
+      bound[spec.label.index] = external(Buffer::Home::Label, node.label);
+
+    for (size_t i = 0; i < node.outputs.size(); ++i) {
+      const SlotSpec &output = spec[spec.outputs[i]];
+      bound[spec.outputs[i].index] = plan.edge_buffers[node.outputs[i]] =
+          absorbed ? bound[spec.inputs[0].index]
+                   : fresh(output, bound[output.view_of.index], {bound[output.overwrites.index]});
+    }
+    for (size_t slot = 0; slot < spec.slots.size(); ++slot) {
+      const SlotSpec &other = spec.slots[slot];
+      if ((other.role == Role::Scratch && other.pass != Pass::Backward) ||
+          (other.role == Role::Saved && pruning.runs_backward(index)))
+        bound[slot] = fresh(other);
+    }
+    return bound;
+  }
+
+  void add_backward(size_t index) {
+    const Node &node = graph.nodes[index];
+    const LayerSpec &spec = node.spec;
+    const std::vector<size_t> unbound(spec.slots.size(), none);
+    Task task{Task::Kind::Backward, index, unbound, unbound};
+
+    for (size_t slot = 0; slot < spec.slots.size(); ++slot) {
+      const SlotSpec &each = spec.slots[slot];
+      if (each.role == Role::Weight || each.role == Role::Label || pruning.keeps(index, {slot}))
+        task.tensors[slot] = forward_buffers[index][slot];
+      else if (each.role == Role::Scratch && each.pass != Pass::Forward)
+        task.tensors[slot] = fresh(each);
+    }
+    for (size_t i = 0; i < node.outputs.size() && !spec.is_loss; ++i)
+      task.gradients[spec.outputs[i].index] = incoming_gradient(index, i);
+
+    for (const auto *slots : {&spec.inputs, &spec.weights})
+      for (Slot slot : *slots)
+        if (pruning.wants_gradient(index, slot))
+          task.gradients[slot.index] = fresh(spec[slot]);
+    for (Slot input : spec.inputs)
+      offer_sharing(task, input);
+    plan.tasks.push_back(task);
+
+    for (size_t i = 0; i < node.inputs.size(); ++i)
+      contribute(index, task.gradients[spec.inputs[i].index], edge_gradients[node.inputs[i]]);
+    for (size_t i = 0; i < node.weights.size(); ++i)
+      contribute(index, task.gradients[spec.weights[i].index], weight_gradients[node.weights[i]]);
+  }
+
+  void offer_sharing(const Task &task, Slot input) {
+    if (task.gradients[input.index] == none)
+      return;
+    const LayerSpec &spec = graph.nodes[task.node].spec;
+    Buffer &gradient = plan.buffers[task.gradients[input.index]];
+    gradient.view_of = task.gradients[spec[input].gradient_from.index];
+    for (Slot output : spec.outputs)
+      if (spec[output].overwrites == input)
+        gradient.overwrites.push_back(task.gradients[output.index]);
+  }
+
+  size_t incoming_gradient(size_t index, size_t output) {
+    const Node &node = graph.nodes[index];
+    size_t &gradient = edge_gradients[node.outputs[output]];
+    if (gradient == none) {
+      gradient = fresh(node.spec[node.spec.outputs[output]]);
+      plan.tasks.push_back({Task::Kind::Zero, index, {}, {gradient}});
+    }
+    return gradient;
+  }
+
+  /// Adds one reader's gradient to the `total` of those before it.
+  void contribute(size_t index, size_t gradient, size_t &total) {
+    if (gradient == none)
+      return;
+    if (total == none) {
+      total = gradient;
+      return;
+    }
+    const Buffer &part = plan.buffers[gradient];
+    const size_t sum =
+        add_buffer({.bytes = part.bytes, .batched = part.batched, .overwrites = {total, gradient}});
+    plan.tasks.push_back({Task::Kind::Sum, index, {}, {total, gradient, sum}});
+    total = sum;
+  }
+
+  /// A weight is updated as soon as the backward pass has left its first user.
+  void add_updates(size_t index) {
+    for (size_t weight : graph.nodes[index].weights) {
+      const size_t gradient = weight_gradients[weight];
+      if (gradient == none || graph.weights[weight].users.front() != index)
+        continue;
+      plan.tasks.push_back(
+          {.kind = Task::Kind::Update, .node = index, .gradients = {gradient}, .weight = weight});
+      if (options.hold_clipped_gradients && graph.weights[weight].clip_norm > 0)
+        held.push_back(gradient);
+    }
+  }
+
+  void measure_lifetimes() {
+    const auto use = [&](const std::vector<size_t> &buffers, size_t time) {
+      for (size_t index : buffers)
+        if (index != none) {
+          Buffer &buffer = plan.buffers[index];
+          buffer.first = std::min(buffer.first, time);
+          buffer.last = std::max(buffer.last, time);
+        }
+    };
+    for (size_t index = 0; index < plan.tasks.size(); ++index) {
+      use(plan.tasks[index].tensors, time_of_task(index));
+      use(plan.tasks[index].gradients, time_of_task(index));
+    }
+    use(results, time_of_task(plan.first_backward_task) - 1);
+    use(held, time_of_task(plan.tasks.size()) - 1);
+  }
+
+  size_t fresh(const SlotSpec &slot, size_t view_of = none, std::vector<size_t> overwrites = {}) {
+    return add_buffer({.bytes = bytes_of(slot.type, slot.shape.elements()),
+                       .batched = slot.batched,
+                       .view_of = view_of,
+                       .overwrites = std::move(overwrites)});
+  }
+
+  size_t external(Buffer::Home home, size_t number) {
+    return add_buffer({.home = home, .location = number});
+  }
+
+  size_t add_buffer(Buffer buffer) {
+    plan.buffers.push_back(std::move(buffer));
+    return plan.buffers.size() - 1;
+  }
+
+  Plan &plan;
+  const Graph &graph;
+  const PlanOptions &options;
+  const Pruning pruning;
+  std::vector<std::vector<size_t>> forward_buffers;
+  /// The sums so far.
+  std::vector<size_t> edge_gradients, weight_gradients;
+  /// Needed after the forward pass, and after the backward pass.
+  std::vector<size_t> results, held;
+};
+
+} // namespace
+
+Plan::Plan(const Graph &graph, const PlanOptions &options) : training{options.training} {
+  Scheduler{*this, graph, options}.schedule();
+  plan_memory(*this, options.reuse_memory);
+}
+
+} // namespace nntrainer

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "nntrainer/graph/graph.h"
+
+namespace nntrainer {
+
+/// Memory that tasks read or write. Each is written by one task; sharing is the planner's doing.
+struct Buffer {
+  enum class Home { Arena, Input, Label, Weight };
+
+  Home home = Home::Arena;
+  /// The offset in the arena, or the number of the input, label or weight.
+  size_t location = 0;
+  size_t bytes = 0; ///< for a full batch
+  bool batched = false;
+
+  /// When it is first and last used: see time_of_task.
+  size_t first = none, last = 0;
+  /// A buffer with the same content, which this one may simply be.
+  size_t view_of = none;
+  /// Buffers that its writer may overwrite with it, if they are not needed afterwards.
+  std::vector<size_t> overwrites;
+};
+
+struct Task {
+  enum class Kind {
+    Forward,
+    Backward,
+    Zero,   ///< gradients[0] = 0, for an output that no gradient reaches
+    Sum,    ///< gradients[2] = gradients[0] + gradients[1], where a tensor has two readers
+    Update, ///< gradients[0] is the finished gradient of `weight`
+  };
+
+  Kind kind;
+  size_t node;
+  /// Buffers or none; for Forward and Backward, one for each slot.
+  std::vector<size_t> tensors, gradients;
+  Activation epilogue = Activation::None;
+  size_t weight = none;
+};
+
+/// Time runs in steps of two, so that the moment after a pass lies between two tasks.
+constexpr size_t time_of_task(size_t index) { return 2 * index + 1; }
+
+struct PlanOptions {
+  bool training = false;
+  /// Clipping needs the norm of all its gradients at once. Accumulation keeps sums of its own.
+  bool hold_clipped_gradients = true;
+  /// Results depend on neither of these.
+  bool reuse_memory = true;
+  bool fuse = true;
+};
+
+/// The schedule of one step and the layout of its arena, for up to the graph's batch size.
+struct Plan {
+  Plan(const Graph &graph, const PlanOptions &options);
+
+  bool training;
+  std::vector<Task> tasks;
+  /// The tasks before this one are the forward pass.
+  size_t first_backward_task = 0;
+  std::vector<Buffer> buffers;
+  /// The buffer of each edge. Outputs and predictions stay valid to the end of the forward pass.
+  std::vector<size_t> edge_buffers;
+  size_t arena_bytes = 0;
+};
+
+} // namespace nntrainer

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "nntrainer/graph/graph.h"
+
+namespace nntrainer {
+
+/// Tensors that outlive a step, by the number of the weight that they belong to: the weights
+/// themselves, or one kind of optimizer state. An entry may be empty.
+class TensorStore {
+public:
+  explicit TensorStore(size_t count = 0) : tensors(count), owners(count) {}
+
+  const Tensor &operator[](size_t index) const { return tensors[index]; }
+
+  /// Gives the entry zeroed memory of its own.
+  const Tensor &allocate(size_t index, const Shape &shape);
+  /// Makes the entry a view of memory that `owner` keeps alive, such as a mapped file.
+  void adopt(size_t index, const Tensor &tensor, std::shared_ptr<const void> owner);
+
+private:
+  std::vector<Tensor> tensors;
+  std::vector<std::shared_ptr<const void>> owners;
+};
+
+/// Each weight draws from a stream named after it, so adding a layer changes no other's start.
+TensorStore initial_weights(const Graph &graph, Random random);
+
+/// Zeros for each weight that trains.
+TensorStore zeros_for_trained(const Graph &graph);
+
+} // namespace nntrainer
