@@ -1,4 +1,5 @@
 engine_sources += files(
+  'embedding.cpp',
   'fully_connected.cpp',
   'registry.cpp',
 )

@@ -4,6 +4,7 @@ namespace nntrainer {
 
 constexpr LayerTypeGetter dense_types[] = {
     layer_type<class FullyConnected>,
+    layer_type<class Embedding>,
 };
 
 LayerFamily dense_layers() { return {"Dense", dense_types}; }

@@ -1,0 +1,1 @@
+layer_tests += files('embedding_test.cpp', 'fully_connected_test.cpp')
