@@ -1,3 +1,7 @@
 engine_sources += files(
+  'cell.cpp',
+  'cell_layers.cpp',
+  'recurrence.cpp',
   'registry.cpp',
+  'sequence_layers.cpp',
 )

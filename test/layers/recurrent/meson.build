@@ -1,0 +1,1 @@
+layer_tests += files('recurrent_test.cpp')
