@@ -1,5 +1,6 @@
 engine_sources += files(
   'activation.cpp',
+  'attention.cpp',
   'elementwise.cpp',
   'optimizer.cpp',
   'pooling.cpp',
