@@ -1,3 +1,6 @@
 engine_sources += files(
+  'activation.cpp',
+  'dropout.cpp',
+  'gated.cpp',
   'registry.cpp',
 )

@@ -1,3 +1,5 @@
 engine_sources += files(
+  'constant_derivative.cpp',
+  'losses.cpp',
   'registry.cpp',
 )

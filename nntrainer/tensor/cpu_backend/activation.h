@@ -41,6 +41,22 @@ struct SoftmaxTotals {
   float sum;     ///< of exp(x - largest)
 };
 
+/// What an input x costs, given its label t. The prediction y is x unless stated.
+enum class LossKind {
+  Squared,      ///< (x - t)²
+  Absolute,     ///< |x - t|
+  Huber,        ///< half of Squared up to an error of `delta`, and linear from there
+  Divergence,   ///< t ln(t / x)
+  SigmoidCross, ///< -t ln y - (1 - t) ln(1 - y), for y = sigmoid(x)
+  SoftmaxCross, ///< -t ln y, for y = softmax(x)
+};
+
+struct Loss {
+  LossKind kind;
+  float delta = 1;
+  float smoothing = 0; ///< the share of each label that is spread evenly over the classes
+};
+
 struct ActivationKernels {
   /// y = kind(x) for an element-wise kind; y may be x.
   void (*forward)(Activation kind, const float *x, float *y, size_t n);
@@ -51,6 +67,12 @@ struct ActivationKernels {
   /// Of one row; y may be x. A row of only minus infinity gives zeros.
   SoftmaxTotals (*softmax)(const float *x, float *y, size_t n);
   void (*softmax_backward)(const float *y, const float *dy, float *dx, size_t n);
+
+  /// Writes the prediction y, which is not x, and returns the summed loss. A softmax takes one row.
+  double (*loss)(const Loss &loss, const float *x, const float *label, float *y, size_t n);
+  /// dx = factor * the gradient of that sum.
+  void (*loss_gradient)(const Loss &loss, const float *y, const float *label, float factor,
+                        float *dx, size_t n);
 };
 
 } // namespace nntrainer

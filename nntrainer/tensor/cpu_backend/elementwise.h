@@ -41,7 +41,7 @@ struct ElementwiseKernels {
 
   /// One sum for each row of a matrix whose rows lie `step` apart.
   void (*row_sums)(const float *x, size_t step, size_t rows, size_t columns, float *sums);
-  /// One sum for each column of such a matrix.
+  /// One sum for each column of such a matrix, which has at least one row.
   void (*column_sums)(const float *x, size_t step, size_t rows, size_t columns, float *sums);
   /// Products and short partial sums are floats.
   double (*dot)(const float *a, const float *b, size_t n);

@@ -50,4 +50,34 @@ void activate_backward(Cpu &cpu, Activation kind, const Tensor &kept, const Tens
   });
 }
 
+void gated(Cpu &cpu, Activation kind, const Tensor &gate, const Tensor &value, const Tensor &y) {
+  const Kernels &kernels = cpu.kernels();
+  walk::packed_tiles(cpu, {y, gate, value}, {.cost = cost_of(kind)}, [&](const walk::Tile &tile) {
+    alignas(64) float opened[walk::tile_elements];
+    for (size_t row = 0; row < tile.rows; ++row)
+      kernels.activation.forward(kind, tile.row(1, row), opened + row * tile.columns, tile.columns);
+    kernels.elementwise.binary(BinaryOp::Multiply, {opened, tile.columns, 1}, tile.blocks[2],
+                               tile.blocks[0], tile.rows, tile.columns);
+  });
+}
+
+void gated_backward(Cpu &cpu, Activation kind, const Tensor &gate, const Tensor &value,
+                    const Tensor &dy, const Tensor &d_gate) {
+  const Kernels &kernels = cpu.kernels();
+  const bool uses_output = derivative_uses_output(kind);
+  walk::packed_tiles(
+      cpu, {d_gate, gate, value, dy}, {.cost = cost_of(kind)}, [&](const walk::Tile &tile) {
+        alignas(64) float opened[walk::tile_elements], d_opened[walk::tile_elements];
+        kernels.elementwise.binary(BinaryOp::Multiply, tile.blocks[2], tile.blocks[3],
+                                   {d_opened, tile.columns, 1}, tile.rows, tile.columns);
+        for (size_t row = 0; row < tile.rows; ++row) {
+          if (uses_output)
+            kernels.activation.forward(kind, tile.row(1, row), opened, tile.columns);
+          kernels.activation.backward(kind, uses_output ? opened : tile.row(1, row),
+                                      d_opened + row * tile.columns, tile.row(0, row),
+                                      tile.columns);
+        }
+      });
+}
+
 } // namespace nntrainer::ops

@@ -26,5 +26,13 @@ bool derivative_uses_output(Activation kind);
 void activate_backward(Cpu &cpu, Activation kind, const Tensor &kept, const Tensor &dy,
                        const Tensor &dx);
 
+/// y = kind(gate) * value, for an element-wise kind; y may be either. With dy in the place of
+/// `value`, it gives the gradient of `value`.
+void gated(Cpu &cpu, Activation kind, const Tensor &gate, const Tensor &value, const Tensor &y);
+
+/// The gradient of `gate`, which may take the place of dy.
+void gated_backward(Cpu &cpu, Activation kind, const Tensor &gate, const Tensor &value,
+                    const Tensor &dy, const Tensor &d_gate);
+
 } // namespace ops
 } // namespace nntrainer

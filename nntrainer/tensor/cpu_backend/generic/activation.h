@@ -2,6 +2,8 @@
 
 #include "nntrainer/tensor/cpu_backend/activation.h"
 #include "nntrainer/tensor/cpu_backend/generic/activation_functions.h"
+#include "nntrainer/tensor/cpu_backend/generic/activation_losses.h"
+#include "nntrainer/tensor/cpu_backend/generic/softmax.h"
 
 namespace nntrainer {
 namespace {
@@ -42,19 +44,6 @@ template <Vector V, class Action> void with_function(Activation kind, const Acti
   // clang-format on
 }
 
-template <Vector V, class Function>
-[[gnu::flatten]] void values(Function, const float *x, float *y, size_t n) {
-  for_each_vector<V>(
-      n, [&](size_t i, auto lanes) { Function::value(V::load(x + i, lanes)).store(y + i, lanes); });
-}
-
-template <Vector V, class Function>
-[[gnu::flatten]] void gradients(Function, const float *kept, const float *dy, float *dx, size_t n) {
-  for_each_vector<V>(n, [&](size_t i, auto lanes) {
-    Function::gradient(V::load(kept + i, lanes), V::load(dy + i, lanes)).store(dx + i, lanes);
-  });
-}
-
 template <Vector V> void forward(Activation kind, const float *x, float *y, size_t n) {
   with_function<V>(kind, [&](auto function) { values<V>(function, x, y, n); });
 }
@@ -64,39 +53,15 @@ void backward(Activation kind, const float *kept, const float *dy, float *dx, si
   with_function<V>(kind, [&](auto function) { gradients<V>(function, kept, dy, dx, n); });
 }
 
-template <Vector V> [[gnu::flatten]] SoftmaxTotals softmax(const float *x, float *y, size_t n) {
-  V peaks{-math::infinity};
-  for_each_vector<V>(n, [&](size_t i, auto lanes) {
-    peaks = max(padded(V::load(x + i, lanes), lanes, -math::infinity), peaks);
-  });
-  const float peak = max_lanes(peaks), largest = peak == -math::infinity ? 0 : peak;
-
-  const auto sum = static_cast<float>(sum_over<V>(n, [&](size_t i, auto lanes) {
-    const V e = math::exp(V::load(x + i, lanes) - V{largest});
-    e.store(y + i, lanes);
-    return e;
-  }));
-  const V scale{sum == 0 ? 0 : 1 / sum};
-  for_each_vector<V>(
-      n, [&](size_t i, auto lanes) { (V::load(y + i, lanes) * scale).store(y + i, lanes); });
-  return {largest, sum};
-}
-
-template <Vector V>
-[[gnu::flatten]] void softmax_backward(const float *y, const float *dy, float *dx, size_t n) {
-  const V mean{static_cast<float>(dot_product<V>(y, dy, n))};
-  for_each_vector<V>(n, [&](size_t i, auto lanes) {
-    (V::load(y + i, lanes) * (V::load(dy + i, lanes) - mean)).store(dx + i, lanes);
-  });
-}
-
 } // namespace activation
 
 template <Vector V> consteval ActivationKernels activation_kernels() {
   return {.forward = activation::forward<V>,
           .backward = activation::backward<V>,
           .softmax = activation::softmax<V>,
-          .softmax_backward = activation::softmax_backward<V>};
+          .softmax_backward = activation::softmax_backward<V>,
+          .loss = activation::loss<V>,
+          .loss_gradient = activation::loss_gradient<V>};
 }
 
 } // namespace

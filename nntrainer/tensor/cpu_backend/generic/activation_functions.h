@@ -186,6 +186,19 @@ template <Vector V> struct Tan {
   static V gradient(V y, V dy) { return dy * fma(y, y, V{1.f}); }
 };
 
+template <Vector V, class Function>
+[[gnu::flatten]] void values(Function, const float *x, float *y, size_t n) {
+  for_each_vector<V>(
+      n, [&](size_t i, auto lanes) { Function::value(V::load(x + i, lanes)).store(y + i, lanes); });
+}
+
+template <Vector V, class Function>
+[[gnu::flatten]] void gradients(Function, const float *kept, const float *dy, float *dx, size_t n) {
+  for_each_vector<V>(n, [&](size_t i, auto lanes) {
+    Function::gradient(V::load(kept + i, lanes), V::load(dy + i, lanes)).store(dx + i, lanes);
+  });
+}
+
 } // namespace activation
 } // namespace
 } // namespace nntrainer

@@ -133,18 +133,12 @@ template <Vector V>
 template <Vector V>
 [[gnu::flatten]] void column_sums(const float *x, size_t step, size_t rows, size_t columns,
                                   float *sums) {
-  // A band is as many rows as the prefetcher follows at once.
-  constexpr size_t band = 16;
-  for_each_vector<V>(columns, [&](size_t i, auto lanes) { V{0.f}.store(sums + i, lanes); });
-  for (size_t top = 0; top < rows; top += band) {
-    const size_t bottom = rows - top < band ? rows : top + band;
-    for_each_vector<V>(columns, [&](size_t i, auto lanes) {
-      V sum{0.f};
-      for (size_t row = top; row < bottom; ++row)
-        sum = sum + V::load(x + row * step + i, lanes);
-      (sum + V::load(sums + i, lanes)).store(sums + i, lanes);
-    });
-  }
+  for_each_strip<V, 16>(rows, columns, [&](size_t top, size_t bottom, size_t column, auto lanes) {
+    V sum{0.f};
+    for (size_t row = top; row < bottom; ++row)
+      sum = sum + V::load(x + row * step + column, lanes);
+    (top ? sum + V::load(sums + column, lanes) : sum).store(sums + column, lanes);
+  });
 }
 
 } // namespace elementwise

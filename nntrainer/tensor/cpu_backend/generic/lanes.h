@@ -51,6 +51,17 @@ template <Vector V> [[gnu::flatten]] double dot_product(const float *a, const fl
       n, [&](size_t i, auto lanes) { return V::load(a + i, lanes) * V::load(b + i, lanes); });
 }
 
+/// Calls `body(top, bottom, column, lanes)` for each vector of columns in each band of rows. A band
+/// is high enough to keep a column's values in registers, and low enough for the prefetcher.
+template <Vector V, size_t band, class Body>
+[[gnu::always_inline]] inline void for_each_strip(size_t rows, size_t columns, const Body &body) {
+  for (size_t top = 0; top < rows; top += band) {
+    const size_t bottom = rows - top < band ? rows : top + band;
+    for_each_vector<V>(columns,
+                       [&](size_t column, auto lanes) { body(top, bottom, column, lanes); });
+  }
+}
+
 /// Applies a function of the C library to each lane.
 template <Vector V, class Function> V lane_by_lane(V v, const Function &function) {
   float lanes[V::width];

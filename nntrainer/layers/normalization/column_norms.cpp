@@ -1,0 +1,174 @@
+#include "nntrainer/layers/layer_type.h"
+#include "nntrainer/layers/normalization/norm_options.h"
+#include "nntrainer/tensor/ops/elementwise.h"
+#include "nntrainer/tensor/ops/normalize.h"
+
+namespace nntrainer {
+
+/// A norm with a gamma and a beta for each position of one axis. That axis lies innermost, so the
+/// input is a matrix of columns, whichever axis it is.
+class ColumnNormLayer : public Layer {
+public:
+  void backward(const Step &s) const override {
+    ops::normalize_columns_backward(s.cpu, measured_norm(s), as_sets(s[x]), as_sets(s.grad(y)),
+                                    {as_sets(s.grad(x)), s.grad(gamma), s.grad(beta)},
+                                    s[backward_sums]);
+  }
+
+protected:
+  struct Scope {
+    size_t axis;
+    bool per_sample;
+    size_t group;
+  };
+
+  void declare_norm(Declaration &d, const NormOptions &options, const Scope &chosen) {
+    scope = chosen;
+    epsilon = options.epsilon;
+    x = d.input(Layout::innermost({scope.axis}));
+    y = d.output_like(x, InPlace::Allowed);
+    d.offer_epilogue();
+    gamma = d.weight(options.gamma(weight_shape(d, scope.axis)));
+    beta = d.weight(options.beta(weight_shape(d, scope.axis)));
+
+    const Shape sets = sets_of(d.shape(x));
+    mean = d.scratch({sets[0], sets[2]}, Pass::Forward);
+    variance = d.scratch({sets[0], sets[2]}, Pass::Forward);
+    forward_sums = d.scratch(ops::column_norm_scratch(sets), Pass::Forward);
+    backward_sums = d.scratch(ops::column_norm_scratch(sets), Pass::Backward);
+    for (Slot slot : {x, mean, variance})
+      d.keep_for_backward(slot);
+  }
+
+  static Shape weight_shape(const Declaration &d, size_t axis) {
+    return norm_weight_shape(d.input_shape(0), std::array{axis});
+  }
+
+  ops::ColumnNorm measured_norm(const Step &s) const {
+    return {scope.group, epsilon, s[mean], s[variance], s[gamma], s[beta]};
+  }
+
+  void measure(const Step &s) const {
+    ops::measure_columns(s.cpu, measured_norm(s), as_sets(s[x]), s[forward_sums]);
+  }
+
+  void normalize(const Step &s, const ops::ColumnNorm &norm) const {
+    ops::normalize_columns(s.cpu, norm, as_sets(s[x]), s.epilogue, as_sets(s[y]), s[forward_sums]);
+  }
+
+private:
+  Shape sets_of(const Shape &shape) const {
+    const size_t sets = scope.per_sample ? shape[0] : 1, columns = shape[scope.axis];
+    return {sets, shape.elements() / (sets * columns), columns};
+  }
+
+  Tensor as_sets(const Tensor &tensor) const {
+    return tensor ? tensor.memory_as(sets_of(tensor.shape())) : tensor;
+  }
+
+  Scope scope{};
+  float epsilon = 0;
+  Slot x, y, gamma, beta, mean, variance, forward_sums, backward_sums;
+};
+
+class BatchNormalization final : public ColumnNormLayer {
+public:
+  static constexpr std::string_view type = "batch_normalization";
+  static constexpr std::string_view summary =
+      "y = γ·(x − μ)/√(σ² + ε) + β for each position of `axis`. In training, μ and the biased σ² "
+      "are taken over all other axes of the batch, and update the moving averages, even with "
+      "`trainable = false`; inference uses those averages. Weights, each of the axis' length: "
+      "`moving_mean`, `moving_variance`, `gamma`, `beta`.";
+
+  struct Options : NormOptions {
+    std::optional<size_t> axis;
+    float momentum = 0.99f;
+    Initializer moving_mean_initializer = Initializer::Zeros;
+    Initializer moving_variance_initializer = Initializer::Ones;
+  };
+  static constexpr auto properties = std::tuple_cat(
+      std::tuple{
+          Property{"axis", &Options::axis, between(1, 3), "By default 1 if c > 1, and otherwise 3"},
+          Property{"momentum", &Options::momentum, strictly_between(0, 1),
+                   "moving = momentum·moving + (1 − momentum)·batch"},
+          Property{"moving_mean_initializer", &Options::moving_mean_initializer,
+                   "How the moving mean starts"},
+          Property{"moving_variance_initializer", &Options::moving_variance_initializer,
+                   "How the moving variance starts"}},
+      norm_properties);
+
+  explicit BatchNormalization(const Options &options) : options{options} {}
+
+  void declare(Declaration &d) override {
+    d.expect_inputs(1);
+    const size_t axis = options.axis.value_or(d.input_shape(0)[1] > 1 ? 1 : 3);
+    const auto state = [&](const char *name, Initializer initializer) {
+      return d.weight({name, weight_shape(d, axis), initializer, WeightRole::State});
+    };
+    moving_mean = state("moving_mean", options.moving_mean_initializer);
+    moving_variance = state("moving_variance", options.moving_variance_initializer);
+    declare_norm(d, options, {.axis = axis, .per_sample = false, .group = 1});
+  }
+
+  void forward(const Step &s) const override {
+    ops::ColumnNorm norm = measured_norm(s);
+    if (s.training) {
+      measure(s);
+      follow(s.cpu, norm.mean, s[moving_mean]);
+      follow(s.cpu, norm.variance, s[moving_variance]);
+    } else {
+      norm.mean = s[moving_mean];
+      norm.variance = s[moving_variance];
+    }
+    normalize(s, norm);
+  }
+
+private:
+  void follow(Cpu &cpu, const Tensor &batch, const Tensor &moving) const {
+    ops::scale(cpu, moving, options.momentum, moving);
+    ops::scale(cpu, batch.reshaped(moving.shape()), 1 - options.momentum, moving, ops::Write::Add);
+  }
+
+  Options options;
+  Slot moving_mean, moving_variance;
+};
+
+class GroupNormalization final : public ColumnNormLayer {
+public:
+  static constexpr std::string_view type = "group_normalization";
+  static constexpr std::string_view summary =
+      "y = γ·(x − μ)/√(σ² + ε) + β, with μ and the biased σ² taken in each sample over h, w and a "
+      "group of neighbouring channels. Weights: `gamma` and `beta`, each 1:c:1:1.";
+
+  struct Options : NormOptions {
+    size_t groups = 0;
+  };
+  static constexpr auto properties = std::tuple_cat(
+      std::tuple{Property{"groups", &Options::groups, required(at_least(1)),
+                          "Divides c; with c groups this is instance normalization"}},
+      norm_properties);
+
+  explicit GroupNormalization(const Options &options) : options{options} {}
+
+  void declare(Declaration &d) override {
+    d.expect_inputs(1);
+    const Shape in = d.input_shape(0);
+    if (in[1] % options.groups != 0)
+      fail("groups = {} must divide the {} of its input {}", options.groups,
+           count_of(in[1], "channel"), in.sample_text());
+    declare_norm(d, options, {.axis = 1, .per_sample = true, .group = in[1] / options.groups});
+  }
+
+  void forward(const Step &s) const override {
+    measure(s);
+    normalize(s, measured_norm(s));
+  }
+
+private:
+  Options options;
+};
+
+template LayerType layer_type<BatchNormalization>();
+template LayerType layer_type<GroupNormalization>();
+
+} // namespace nntrainer
