@@ -2,6 +2,7 @@
 
 #include "nntrainer/base/text.h"
 #include "nntrainer/data/array_dataset.h"
+#include "nntrainer/data/csv_arrays.h"
 #include "nntrainer/data/dat_dataset.h"
 #include "nntrainer/data/images.h"
 #include "nntrainer/data/stored_array.h"
@@ -52,7 +53,7 @@ Kind kind_of(const std::string &path) {
 
 /// Adds the file of the next input or label.
 void add_file(Arrays &arrays, const std::string &path, Kind kind, const SampleFormat &format,
-              const DataOptions &) {
+              const DataOptions &options) {
   const size_t at = arrays.fields.size();
   const BytesAre meaning = at < format.inputs.size() && !format.inputs[at].holds_indices
                                ? BytesAre::Pixels
@@ -61,6 +62,8 @@ void add_file(Arrays &arrays, const std::string &path, Kind kind, const SampleFo
     arrays.fields.push_back(open_idx(path, meaning));
   else if (kind == Kind::Npy)
     arrays.fields.push_back(open_npy(path, meaning));
+  else if (kind == Kind::Csv)
+    add_csv(arrays, path, format, options);
   else
     fail("{}: with several paths, each must be an IDX, .npy or CSV file; give a .dat or a folder "
          "of images on its own",
@@ -85,6 +88,8 @@ std::unique_ptr<Dataset> open_dataset(std::span<const std::string> paths,
     return array_dataset(open_images(paths, format, options), format);
   if (kinds == std::vector{Kind::Dat})
     return open_dat(paths[0], format, options);
+  if (kinds == std::vector{Kind::Csv})
+    return array_dataset(open_csv(paths[0], format, options), format);
 
   const size_t count = at_place(join(paths, ", ") + ":", [&] {
     return arrays_to_read(paths.size(), "file", format, options);

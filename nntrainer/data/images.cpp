@@ -213,8 +213,9 @@ Arrays open_images(std::span<const std::string> paths, const SampleFormat &forma
     fail("{}: the folder has no images ({}); for other data, name the files themselves", name,
          join(image_extensions, " "));
   if (!found.skipped.empty() && options.warn)
-    options.warn(fmt::format("{}: left out {}: {}", name, count_of(found.skipped.size(), "item"),
-                             list_of(found.skipped)));
+    options.warn(fmt::format("{}: left out {}, such as {}; images end in {}", name,
+                             count_of(found.skipped.size(), "item"), found.skipped[0],
+                             join(image_extensions, " ")));
 
   Arrays arrays;
   std::vector<float> numbers;

@@ -1,6 +1,11 @@
 engine_sources += files(
   'array_dataset.cpp',
   'batch_loader.cpp',
+  'csv_arrays.cpp',
+  'csv_layout.cpp',
+  'csv_number.cpp',
+  'csv_rows.cpp',
+  'csv_table.cpp',
   'dat_dataset.cpp',
   'dataset.cpp',
   'images.cpp',
@@ -9,4 +14,9 @@ engine_sources += files(
   'stored_array.cpp',
   'unzip.cpp',
 )
-engine_deps += [dependency('zlib'), dependency('stb', include_type: 'system')]
+engine_deps += [
+  # libcsv has no pkg-config file.
+  cpp.find_library('csv', has_headers: 'csv.h'),
+  dependency('stb', include_type: 'system'),
+  dependency('zlib'),
+]

@@ -1,0 +1,188 @@
+#include "nntrainer/data/csv_layout.h"
+
+#include "nntrainer/base/text.h"
+#include "nntrainer/data/csv_number.h"
+#include "nntrainer/data/csv_rows.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace nntrainer {
+namespace {
+
+constexpr size_t most_rows_looked_at = 100;
+
+struct CountedRow : CsvRow {
+  size_t numbers, words;
+  size_t indent; ///< empty cells at its start
+
+  explicit CountedRow(const CsvRow &row)
+      : CsvRow{row}, numbers(std::ranges::count_if(cells, is_number)),
+        words{cells.size() - numbers - std::ranges::count(cells, "")},
+        indent(std::ranges::find_if_not(cells, &std::string::empty) - cells.begin()) {}
+
+  bool has_gaps() const { return indent + numbers + words < cells.size(); }
+  bool has_repeats() const {
+    return std::set<std::string_view>(cells.begin() + indent, cells.end()).size() <
+           cells.size() - indent;
+  }
+};
+
+using Rows = std::vector<CountedRow>;
+
+Rows first_rows(std::string_view text, char separator, size_t first_line) {
+  Rows rows;
+  CsvRows reader{text, separator};
+  for (const CsvRow *row; rows.size() < most_rows_looked_at && (row = reader.next());)
+    if (row->line >= first_line)
+      rows.emplace_back(*row);
+  return rows;
+}
+
+/// The one that cuts the most numbers and the fewest scraps out of the text. A comma comes last, as
+/// it may be a decimal mark, unless the text shows no numbers at all.
+char likeliest_separator(std::string_view text) {
+  char best = ',';
+  size_t best_score = 0;
+  for (char separator : {';', '\t', '|', ','}) {
+    if (separator != ',' && text.find(separator) == std::string_view::npos)
+      continue;
+    size_t score = 0;
+    for (const CountedRow &row : first_rows(text, separator, 1))
+      score += 2 * row.numbers - std::min(2 * row.numbers, row.words);
+    if (score > best_score) {
+      best = separator;
+      best_score = score;
+    }
+  }
+  return best;
+}
+
+/// Excel's way to name the separator: a first line such as `sep=;`.
+std::optional<char> declared_separator(std::string_view text) {
+  const std::string_view line = trim(text.substr(0, text.find_first_of("\r\n")), "\"");
+  constexpr std::string_view key = "sep=";
+  if (line.size() > key.size() && lower_case(line.substr(0, key.size())) == key)
+    return line[key.size()];
+  return std::nullopt;
+}
+
+size_t commonest_width(const Rows &rows, bool of_numbers) {
+  std::map<size_t, size_t> counts;
+  size_t best = 0;
+  for (const CountedRow &row : rows)
+    if (!of_numbers || row.numbers > 0) {
+      const size_t width = row.cells.size(), count = ++counts[width];
+      if (std::pair{count, width} > std::pair{counts[best], best})
+        best = width;
+    }
+  return best;
+}
+
+/// Among rows of words, the one that names `width` columns. Directly below it the data starts, so
+/// that a sample of nothing but gaps and words is reported, not taken for the header.
+const CountedRow *header_among(std::span<const CountedRow> rows, size_t width) {
+  const CountedRow *header = nullptr;
+  for (const CountedRow &row : rows) {
+    if (row.numbers > 0 || row.cells.size() < width || row.has_gaps())
+      continue;
+    const bool follows_empty_line = header && row.line > (&row - 1)->line + 1;
+    if (!header || header->cells.size() > row.cells.size() ||
+        (follows_empty_line && !row.has_repeats()))
+      header = &row;
+  }
+  return header;
+}
+
+bool names_column(const CountedRow &row, const std::string &name) {
+  return !name.empty() &&
+         std::ranges::any_of(row.cells, [wanted = lower_case(trim(name))](const std::string &cell) {
+           return lower_case(cell) == wanted;
+         });
+}
+
+/// Whether its numbers run 0, 1, 2 and so on, as pandas names columns that have no names.
+bool counts_columns(const CountedRow &row) {
+  size_t next = 0;
+  for (const std::string &cell : row.cells)
+    if (is_number(cell) && cell != std::to_string(next++))
+      return false;
+  return next >= 3;
+}
+
+/// For a first row with numbers: whether it differs from those below as only a header would.
+bool is_header_with_numbers(std::span<const CountedRow> rows) {
+  const CountedRow &first = rows[0];
+  if (rows.size() < 2 || first.has_gaps() || first.has_repeats())
+    return false;
+  if (first.words > first.numbers && first.words > rows[1].words)
+    return true;
+  const auto has_fraction = [](const std::string &cell) {
+    return is_number(cell) && cell.find_first_of(".,") != std::string::npos;
+  };
+  return counts_columns(first) && (first.words > rows[1].words || first.indent > rows[1].indent ||
+                                   std::ranges::all_of(rows.subspan(1), [&](const CountedRow &row) {
+                                     return std::ranges::any_of(row.cells, has_fraction);
+                                   }));
+}
+
+const CountedRow *find_header(const Rows &rows, size_t width, const std::string &path,
+                              const DataOptions &options) {
+  const auto first_full = std::ranges::find_if(
+      rows, [&](const CountedRow &row) { return row.numbers > 0 && row.cells.size() == width; });
+  const CountedRow *header = nullptr;
+  if (first_full != rows.end())
+    header = header_among({rows.begin(), first_full}, width);
+  if (header && (!header->has_repeats() || names_column(*header, options.label_column)))
+    return header;
+
+  if (!header) {
+    const auto first = first_full == rows.end() ? rows.begin() : first_full;
+    if (names_column(*first, options.label_column))
+      return &*first;
+    if (first == first_full && is_header_with_numbers({first, rows.end()}))
+      header = &*first;
+  }
+  if (header && options.warn)
+    options.warn(fmt::format("{}:{}: this row is taken as the header; if it is a sample, put a "
+                             "header above it",
+                             path, header->line));
+  return header;
+}
+
+} // namespace
+
+CsvLayout find_layout(std::string_view text, const std::string &path, const DataOptions &options) {
+  const auto declared = declared_separator(text);
+  CsvLayout layout{.separator = declared ? *declared : likeliest_separator(text),
+                   .first_line = declared ? 2u : 1u};
+  const Rows rows = first_rows(text, layout.separator, layout.first_line);
+  if (rows.empty())
+    return layout;
+
+  layout.has_numbers = std::ranges::any_of(rows, &CountedRow::numbers);
+  const size_t width = commonest_width(rows, layout.has_numbers);
+  layout.margin = width;
+  for (const CountedRow &row : rows)
+    if (row.cells.size() == width)
+      layout.margin = std::min(layout.margin, row.indent);
+
+  // pandas and R leave the column of row numbers without a name.
+  const CountedRow *header = find_header(rows, width, path, options);
+  if (header && header->indent <= layout.margin + 1) {
+    layout.has_row_index = header->indent > layout.margin;
+    layout.margin = header->indent;
+    layout.names.assign(header->cells.begin() + header->indent, header->cells.end());
+    layout.columns = layout.names.size();
+    layout.first_line = header->line + 1;
+    return layout;
+  }
+  layout.columns = width - layout.margin;
+  layout.first_line = std::ranges::find_if(rows, [&](const CountedRow &row) {
+                        return row.numbers > 0 || row.cells.size() >= width;
+                      })->line;
+  return layout;
+}
+
+} // namespace nntrainer
