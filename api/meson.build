@@ -1,3 +1,9 @@
 api_include = include_directories('include')
 
-nntr_dep = declare_dependency(include_directories: api_include)
+nntr_lib = static_library(
+  'nntr', files('src/model.cpp', 'src/summary.cpp'),
+  cpp_args: '-DNNTR_VERSION="@0@"'.format(meson.project_version()),
+  include_directories: api_include,
+  dependencies: engine_dep,
+)
+nntr_dep = declare_dependency(link_with: nntr_lib, include_directories: api_include)

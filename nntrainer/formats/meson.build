@@ -16,3 +16,5 @@ engine_deps += [
   cpp.find_library('iniparser', has_headers: 'iniparser/iniparser.h'),
   dependency('nlohmann_json'),
 ]
+
+engine_sources += files('nntrainer_bin.cpp')

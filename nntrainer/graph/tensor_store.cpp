@@ -13,20 +13,21 @@ void TensorStore::adopt(size_t index, const Tensor &tensor, std::shared_ptr<cons
   owners[index] = std::move(owner);
 }
 
-TensorStore initial_weights(const Graph &graph, Random random) {
-  TensorStore store{graph.weights.size()};
-  for (size_t index = 0; const Weight &weight : graph.weights)
-    initialize(store.allocate(index++, weight.spec.shape), weight.spec.initializer,
-               random.fork(weight.name()));
-  return store;
+void initialize_missing(TensorStore &weights, const Graph &graph, Random random) {
+  for (size_t index = 0; index < graph.weights.size(); ++index)
+    if (const Weight &weight = graph.weights[index]; !weights[index])
+      initialize(weights.allocate(index, weight.spec.shape), weight.spec.initializer,
+                 random.fork(weight.name()));
 }
 
-TensorStore zeros_for_trained(const Graph &graph) {
-  TensorStore store{graph.weights.size()};
+size_t zero_missing(TensorStore &state, const Graph &graph) {
+  size_t added = 0;
   for (size_t index = 0; index < graph.weights.size(); ++index)
-    if (graph.weights[index].trains)
-      store.allocate(index, graph.weights[index].spec.shape);
-  return store;
+    if (graph.weights[index].trains && !state[index]) {
+      state.allocate(index, graph.weights[index].spec.shape);
+      ++added;
+    }
+  return added;
 }
 
 } // namespace nntrainer

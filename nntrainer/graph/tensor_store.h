@@ -5,7 +5,7 @@
 namespace nntrainer {
 
 /// Tensors that outlive a step, by the number of the weight that they belong to: the weights
-/// themselves, or one kind of optimizer state. An entry may be empty.
+/// themselves, or one kind of optimizer state. An entry may be empty. Copies share memory.
 class TensorStore {
 public:
   explicit TensorStore(size_t count = 0) : tensors(count), owners(count) {}
@@ -22,10 +22,11 @@ private:
   std::vector<std::shared_ptr<const void>> owners;
 };
 
-/// Each weight draws from a stream named after it, so adding a layer changes no other's start.
-TensorStore initial_weights(const Graph &graph, Random random);
+/// Fills the empty entries of `weights` from their initializers. Each draws from a stream named
+/// after it, so adding a layer changes no other's start.
+void initialize_missing(TensorStore &weights, const Graph &graph, Random random);
 
-/// Zeros for each weight that trains.
-TensorStore zeros_for_trained(const Graph &graph);
+/// Gives zeros to each weight that trains and has no entry yet, and returns how many did.
+size_t zero_missing(TensorStore &state, const Graph &graph);
 
 } // namespace nntrainer

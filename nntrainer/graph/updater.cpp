@@ -12,7 +12,7 @@ Updater::Updater(const Graph &graph, const TensorStore &weights, const Optimizer
     : graph{graph}, weights{weights}, optimizer{optimizer}, state{state}, cpu{cpu},
       state_views(state.size()) {
   if (accumulates)
-    sums = zeros_for_trained(graph);
+    zero_missing(sums.emplace(graph.weights.size()), graph);
   clipped.reserve(graph.weights.size());
 }
 

@@ -1,0 +1,75 @@
+#include "api/src/summary.h"
+
+#include "nntrainer/models/footprint.h"
+
+namespace nntr {
+namespace {
+
+using nntrainer::Graph;
+using nntrainer::Node;
+
+Shape sample_shape(const nntrainer::Shape &shape) { return {shape.begin() + 1, shape.end()}; }
+
+std::vector<Port> ports(const std::vector<nntrainer::Terminal> &terminals) {
+  std::vector<Port> result;
+  result.reserve(terminals.size());
+  for (const nntrainer::Terminal &terminal : terminals)
+    result.push_back({terminal.name, sample_shape(terminal.shape),
+                      terminal.kind == nntrainer::LabelKind::Classes});
+  return result;
+}
+
+/// The layer that made an edge, seen through reorders; null for a model input.
+const Node *source_of(const Graph &graph, size_t edge) {
+  const size_t producer = graph.edges[edge].producer;
+  if (producer == nntrainer::none)
+    return nullptr;
+  const Node &node = graph.nodes[producer];
+  return node.is_reorder ? source_of(graph, node.inputs[0]) : &node;
+}
+
+LayerSummary summarize(const Graph &graph, const Node &node) {
+  LayerSummary layer{node.name, node.type};
+  for (size_t edge : node.inputs)
+    if (const Node *source = source_of(graph, edge))
+      layer.inputs.push_back(source->name);
+  for (size_t edge : node.outputs) {
+    layer.outputs.push_back(sample_shape(graph.edges[edge].shape));
+    layer.output_bytes += graph.edges[edge].shape.elements() * sizeof(float);
+  }
+  for (size_t index : node.weights) {
+    const nntrainer::Weight &weight = graph.weights[index];
+    if (weight.layer != node.name)
+      continue;
+    layer.weight_bytes += nntrainer::weight_bytes(weight);
+    if (weight.spec.role != nntrainer::WeightRole::State)
+      layer.parameters += weight.spec.shape.elements();
+  }
+  return layer;
+}
+
+} // namespace
+
+Summary summarize(const nntrainer::Model &model) {
+  const Graph &graph = model.graph;
+  Summary summary{.inputs = ports(graph.inputs),
+                  .labels = ports(graph.labels),
+                  .outputs = ports(graph.outputs),
+                  .batch_size = graph.batch_size,
+                  .inference_bytes = nntrainer::planned_bytes(model, false)};
+  if (model.lacks_for_training().empty())
+    summary.training_bytes = nntrainer::planned_bytes(model, true);
+
+  for (const Node &node : graph.nodes)
+    if (!node.is_reorder)
+      summary.parameters += summary.layers.emplace_back(summarize(graph, node)).parameters;
+  for (const nntrainer::Weight &weight : graph.weights)
+    summary.trainable_parameters += weight.trains ? weight.spec.shape.elements() : 0;
+
+  // Data with named classes makes a classifier of a model, whatever its loss.
+  if (Port &first = summary.outputs.front(); model.class_names().size() > 1)
+    first.holds_classes |= first.shape.back() >= model.class_names().size();
+  return summary;
+}
+
+} // namespace nntr

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "nntr/reports.h"
+
+namespace nntrainer {
+class Model;
+}
+
+namespace nntr {
+
+Summary summarize(const nntrainer::Model &model);
+
+} // namespace nntr

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "nntrainer/graph/tensor_store.h"
+
+// nntrainer's `.bin`: the weights in execution order; with Adam, the tag "adam" and m and v of each
+// trained weight; then the epoch and the step. It has no header, so only the graph can read it.
+namespace nntrainer {
+
+struct BinTraining {
+  bool has_adam_tag = false;
+  /// m and v, or nothing.
+  std::vector<TensorStore> moments;
+  uint32_t epoch = 0, step = 0;
+};
+
+struct BinContent {
+  TensorStore weights;
+  /// Absent in a file that was saved for inference.
+  std::optional<BinTraining> training;
+};
+
+/// Throws, with both sizes, unless the file has one of the sizes that this graph allows.
+BinContent read_bin(const std::string &path, const Graph &graph);
+
+void write_bin(const std::string &path, const Graph &graph, const BinContent &content);
+
+} // namespace nntrainer

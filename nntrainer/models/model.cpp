@@ -1,0 +1,154 @@
+#include "nntrainer/models/model.h"
+
+#include "nntrainer/data/memory_dataset.h"
+#include "nntrainer/formats/ini.h"
+#include "nntrainer/formats/nntrainer_bin.h"
+#include "nntrainer/formats/safetensors.h"
+#include "nntrainer/models/model_file.h"
+#include "nntrainer/models/named_weights.h"
+
+#include <algorithm>
+
+namespace nntrainer {
+namespace {
+
+Snapshot from_bin(BinContent content, uint64_t seed) {
+  Snapshot snapshot{std::move(content.weights)};
+  if (const auto &stored = content.training) {
+    TrainingState &training = snapshot.training.emplace(
+        TrainingState{{.seed = seed, .epochs = stored->epoch, .steps = stored->step}});
+    if (!stored->moments.empty())
+      training.optimizer = {{"m", stored->moments[0]}, {"v", stored->moments[1]}};
+  }
+  return snapshot;
+}
+
+BinTraining to_bin(const TrainingState &training, const Settings &settings) {
+  BinTraining stored{.has_adam_tag = settings.optimization && settings.optimization->type == "adam",
+                     .epoch = static_cast<uint32_t>(training.progress.epochs),
+                     .step = static_cast<uint32_t>(training.progress.steps)};
+  if (stored.has_adam_tag && training.optimizer.contains("m") && training.optimizer.contains("v"))
+    stored.moments = {training.optimizer.at("m"), training.optimizer.at("v")};
+  return stored;
+}
+
+} // namespace
+
+Model::Model(Description given, Environment here)
+    : environment{std::move(here)}, description{std::move(given)},
+      settings{description, environment.warn}, cpu{environment.threads, environment.kernels},
+      graph{description, settings, cpu} {
+  if (environment.profile)
+    timings.emplace();
+}
+
+std::unique_ptr<Model> Model::open(const std::string &path, const std::string &weights,
+                                   std::span<const std::string> overrides,
+                                   Environment environment) {
+  const auto format = format_named_by(path);
+  std::optional<ModelFile> file;
+  if (format == FileFormat::Gguf)
+    file.emplace(path);
+  else if (format)
+    fail("{}: this file holds only weights; open the model's .ini, with this as its weights", path);
+  else if (extension_of(path) != ".ini")
+    fail("{}: a model is an .ini description or a .gguf file{}", path,
+         extension_of(path) == ".onnx" ? "; ONNX is not supported yet" : "");
+
+  Description description =
+      file ? file->description(environment.warn) : read_ini(path, environment.warn);
+  for (const std::string &assignment : overrides)
+    apply_override(description, assignment);
+
+  auto model = std::make_unique<Model>(std::move(description), std::move(environment));
+  if (!weights.empty())
+    model->load(weights, format_of(weights));
+  else if (file)
+    model->adopt(file->snapshot(model->graph), path);
+  return model;
+}
+
+Snapshot &Model::snapshot() {
+  if (!learned)
+    adopt({TensorStore{graph.weights.size()}}, "");
+  return *learned;
+}
+
+const std::vector<std::string> &Model::class_names() const {
+  static const std::vector<std::string> unnamed;
+  return learned ? learned->class_names : unnamed;
+}
+
+void Model::adopt(Snapshot loaded, const std::string &path) {
+  for (size_t index = 0; index < graph.weights.size() && !path.empty(); ++index)
+    if (!loaded.weights[index])
+      environment.warn(fmt::format("{}: it has no {}, which starts from its initializer", path,
+                                   graph.weights[index].name()));
+  initialize_missing(loaded.weights, graph, Random{environment.seed}.fork("weights"));
+  learned = std::move(loaded);
+}
+
+void Model::load(const std::string &path, FileFormat format) {
+  if (format == FileFormat::Gguf)
+    return adopt(ModelFile{path}.snapshot(graph), path);
+  if (format == FileFormat::Bin)
+    return adopt(from_bin(read_bin(path, graph), environment.seed), path);
+  const auto file = std::make_shared<SafetensorsFile>(path);
+  adopt({at_place(path + ":", [&] { return weights_by_name(graph, file->tensors(), file); })},
+        path);
+}
+
+void Model::save(const std::string &path, FileFormat format, bool with_training_state) {
+  Snapshot saved = snapshot(); // shares the tensors
+  if (!with_training_state)
+    saved.training.reset();
+  if (format == FileFormat::Gguf)
+    return ModelFile::write(path, description, graph, saved);
+  if (format == FileFormat::Safetensors)
+    return write_safetensors(path, named_tensors(graph, saved.weights));
+
+  BinContent content{saved.weights};
+  if (with_training_state && settings.optimization)
+    content.training = to_bin(saved.training.value_or(TrainingState{}), settings);
+  write_bin(path, graph, content);
+}
+
+SampleFormat Model::sample_format() const {
+  const auto fields = [](const std::vector<Terminal> &terminals) {
+    std::vector<Field> result;
+    result.reserve(terminals.size());
+    for (const Terminal &each : terminals)
+      result.push_back({each.name, each.shape.with(0, 1), each.kind, each.index_limit > 0});
+    return result;
+  };
+  return {fields(graph.inputs), fields(graph.labels)};
+}
+
+std::unique_ptr<Dataset> Model::open_data(const DataSource &source, bool needs_labels) const {
+  if (source.paths.empty() == source.arrays.empty())
+    fail("data is either paths or arrays, and this has {}", source.empty() ? "neither" : "both");
+  const DataOptions options{needs_labels, source.label_column, class_names(), environment.warn};
+  return source.paths.empty() ? memory_dataset(source.arrays, sample_format(), options)
+                              : open_dataset(source.paths, sample_format(), options);
+}
+
+PlanOptions Model::plan_options(bool training) const {
+  return {.training = training,
+          .hold_clipped_gradients = settings.accumulation_steps == 1,
+          .reuse_memory = settings.memory_optimization};
+}
+
+std::string Model::lacks_for_evaluation() const {
+  if (graph.labels.empty())
+    return description.model.place() + " the model has no loss; set loss = cross or mse";
+  return "";
+}
+
+std::string Model::lacks_for_training() const {
+  if (!settings.optimization && std::ranges::any_of(graph.weights, &Weight::trains))
+    return description.model.place() +
+           " the model has no optimizer, so it is for inference only; add an [Optimizer] section";
+  return lacks_for_evaluation();
+}
+
+} // namespace nntrainer

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "nntrainer/models/snapshot.h"
+
+namespace nntrainer {
+
+/// How a model runs here and now, as opposed to what its description says.
+struct Environment {
+  size_t threads = 0;
+  const Kernels *kernels = nullptr;
+  uint64_t seed = 0;
+  bool profile = false;
+  Warn warn = [](const std::string &) {};
+};
+
+/// Files, or else arrays, that hold samples.
+struct DataSource {
+  std::vector<std::string> paths;
+  std::string label_column;
+  std::vector<std::span<const float>> arrays;
+
+  bool empty() const { return paths.empty() && arrays.empty(); }
+};
+
+/// A checked description, and what it has learned. Training, inference and the like are functions
+/// of their own that take a model.
+class Model {
+public:
+  /// It allocates no weights yet, so that any model can be inspected.
+  Model(Description description, Environment environment);
+
+  /// Opens an `.ini` or `.gguf` file, with `section.key=value` overrides, and then any `weights`.
+  static std::unique_ptr<Model> open(const std::string &path, const std::string &weights,
+                                     std::span<const std::string> overrides,
+                                     Environment environment);
+
+  /// What it has learned; on first use without a file, the initial weights.
+  Snapshot &snapshot();
+  bool has_weights() const { return learned.has_value(); }
+  const std::vector<std::string> &class_names() const;
+
+  /// If it throws, the model is as it was.
+  void load(const std::string &path, FileFormat format);
+  void save(const std::string &path, FileFormat format, bool with_training_state = true);
+
+  SampleFormat sample_format() const;
+  std::unique_ptr<Dataset> open_data(const DataSource &source, bool needs_labels) const;
+  PlanOptions plan_options(bool training) const;
+  Profiler *profiler() { return timings ? &*timings : nullptr; }
+
+  /// Why it cannot be scored, or "".
+  std::string lacks_for_evaluation() const;
+  /// Why it cannot be trained, or "".
+  std::string lacks_for_training() const;
+
+  const Environment environment;
+  const Description description;
+  const Settings settings;
+  Cpu cpu;
+  const Graph graph;
+
+private:
+  void adopt(Snapshot loaded, const std::string &path);
+
+  std::optional<Snapshot> learned;
+  std::optional<Profiler> timings;
+};
+
+} // namespace nntrainer

@@ -1,0 +1,168 @@
+#include "nntrainer/models/model_file.h"
+
+#include "nntrainer/formats/ini.h"
+#include "nntrainer/models/named_weights.h"
+
+#include <xxhash.h>
+
+#include <algorithm>
+
+namespace nntrainer {
+namespace {
+
+constexpr std::string_view architecture = "nntrainer";
+const std::string architecture_key = "general.architecture";
+const std::string version_key = "nntrainer.format_version";
+const std::string description_key = "nntrainer.description";
+const std::string classes_key = "nntrainer.class_names";
+const std::string checksums_key = "nntrainer.tensor_checksums";
+const std::string metadata_checksum_key = "nntrainer.metadata_checksum";
+const std::string training_prefix = "nntrainer.training.";
+/// Between a weight's name and that of its optimizer state. No layer's name can hold it.
+constexpr char state_separator = ':';
+
+/// Calls `visit(key, field)` for all that is stored of a run.
+template <class P, class Visit> void for_each_field(P &progress, Visit visit) {
+  visit("seed", progress.seed);
+  visit("epochs", progress.epochs);
+  visit("steps", progress.steps);
+  visit("samples", progress.score.samples);
+  visit("loss_sum", progress.score.loss_sum);
+  visit("answers", progress.score.answers);
+  visit("right_answers", progress.score.right);
+  visit("data_size", progress.data_size);
+  visit("best_accuracy", progress.best_accuracy);
+  visit("best_loss", progress.best_loss);
+  visit("lowest_loss", progress.lowest_loss);
+  visit("stale_epochs", progress.stale_epochs);
+}
+
+/// XXH3, chained through its seed.
+class Checksum {
+public:
+  void add(std::span<const std::byte> bytes) {
+    value = XXH3_64bits_withSeed(bytes.data(), bytes.size(), value);
+  }
+  void add(const std::string &text) { add(std::as_bytes(std::span{text})); }
+  template <class T>
+    requires std::is_arithmetic_v<T>
+  void add(T number) {
+    add(std::as_bytes(std::span{&number, 1}));
+  }
+  template <class T> void add(const std::vector<T> &items) {
+    for (const T &item : items)
+      add(item);
+  }
+
+  uint64_t value = 0;
+};
+
+uint64_t checksum_of(const NamedTensor &named) {
+  const auto &[name, tensor] = named;
+  Checksum checksum;
+  checksum.add(fmt::format("{} {} {}", name, traits_of(tensor.type()).name,
+                           tensor.shape().padded_to(4).text()));
+  checksum.add(tensor.bytes());
+  return checksum.value;
+}
+
+/// Covers our own keys only, so that other tools may add theirs.
+uint64_t checksum_of(const GgufFile::Metadata &metadata) {
+  Checksum checksum;
+  for (const auto &[key, value] : metadata)
+    if (key.starts_with(architecture) && key != metadata_checksum_key) {
+      checksum.add(key);
+      std::visit([&](const auto &content) { checksum.add(content); }, value);
+    }
+  return checksum.value;
+}
+
+} // namespace
+
+ModelFile::ModelFile(const std::string &path) : file{std::make_shared<GgufFile>(path)} {
+  const auto *kind = std::get_if<std::string>(file->find(architecture_key));
+  if (!kind || *kind != architecture)
+    fail("{}: this GGUF file holds {}, and only models that nntr saved can be opened", path,
+         kind ? "a model of the architecture " + *kind : "no model");
+  if (const uint32_t found = file->get<uint32_t>(version_key); found != version)
+    fail("{}: the file has format version {}, and this program reads version {}", path, found,
+         version);
+  if (file->get<uint64_t>(metadata_checksum_key) != checksum_of(file->metadata()))
+    fail("{}: the file is damaged: the checksum of its description and counters does not match",
+         path);
+
+  const auto &checksums = file->get<std::vector<uint64_t>>(checksums_key);
+  if (checksums.size() != file->tensors().size())
+    fail("{}: the file is damaged: it has {} and {}", path,
+         count_of(file->tensors().size(), "tensor"), count_of(checksums.size(), "checksum"));
+  for (size_t i = 0; i < checksums.size(); ++i)
+    if (checksums[i] != checksum_of(file->tensors()[i]))
+      fail("{}: the file is damaged: the checksum of {} does not match", path,
+           file->tensors()[i].name);
+}
+
+Description ModelFile::description(const Warn &warn) const {
+  return portable(parse_ini(file->get<std::string>(description_key), file->path(), warn));
+}
+
+Snapshot ModelFile::snapshot(const Graph &graph) const {
+  Snapshot snapshot;
+  if (file->find(classes_key))
+    snapshot.class_names = file->get<std::vector<std::string>>(classes_key);
+  if (file->find(training_prefix + "steps"))
+    for_each_field(
+        snapshot.training.emplace(TrainingState{}).progress,
+        [&]<class T>(const char *key, T &field) { field = file->get<T>(training_prefix + key); });
+
+  std::map<std::string, size_t, std::less<>> numbers;
+  for (const Weight &weight : graph.weights)
+    numbers.emplace(weight.name(), numbers.size());
+
+  std::vector<NamedTensor> weights;
+  for (const auto &[name, tensor] : file->tensors()) {
+    const size_t separator = name.rfind(state_separator);
+    if (separator == std::string::npos || numbers.contains(name)) {
+      weights.push_back({name, tensor});
+      continue;
+    }
+    // State that fits no weight is left behind; the weights' own check tells the user why.
+    const auto number = numbers.find(name.substr(0, separator));
+    if (snapshot.training && number != numbers.end() && tensor.type() == DataType::FP32 &&
+        tensor.shape() == graph.weights[number->second].spec.shape)
+      snapshot.training->optimizer.try_emplace(name.substr(separator + 1), graph.weights.size())
+          .first->second.adopt(number->second, tensor, file);
+  }
+  snapshot.weights =
+      at_place(file->path() + ":", [&] { return weights_by_name(graph, weights, file); });
+  return snapshot;
+}
+
+void ModelFile::write(const std::string &path, const Description &description, const Graph &graph,
+                      const Snapshot &snapshot) {
+  GgufFile::Metadata metadata{{architecture_key, std::string{architecture}},
+                              {version_key, version},
+                              {description_key, print_ini(portable(description))}};
+  if (!snapshot.class_names.empty())
+    metadata[classes_key] = snapshot.class_names;
+
+  std::vector<NamedTensor> tensors = named_tensors(graph, snapshot.weights);
+  if (const auto &training = snapshot.training) {
+    for_each_field(training->progress,
+                   [&](const char *key, auto field) { metadata[training_prefix + key] = field; });
+    for (const auto &[kind, store] : training->optimizer)
+      std::ranges::move(named_tensors(graph, store, state_separator + kind),
+                        std::back_inserter(tensors));
+  }
+
+  std::vector<uint64_t> checksums;
+  checksums.reserve(tensors.size());
+  for (const NamedTensor &tensor : tensors)
+    checksums.push_back(checksum_of(tensor));
+  metadata[checksums_key] = checksums;
+  metadata[metadata_checksum_key] = checksum_of(metadata);
+
+  write_gguf(path, std::vector<std::pair<std::string, GgufValue>>{metadata.begin(), metadata.end()},
+             tensors);
+}
+
+} // namespace nntrainer

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "nntrainer/graph/graph.h"
+#include "nntrainer/models/optimization.h"
+
+namespace nntrainer {
+
+/// The keys of [Model].
+struct ModelOptions : GraphOptions {
+  size_t epochs = 1;
+  size_t accumulation_steps = 1;
+  size_t early_stopping_patience = 0;
+  float early_stopping_min_delta = 0;
+  std::string save_path, save_best_path;
+  bool continue_train = false;
+  bool memory_optimization = true;
+};
+
+/// All that a description says apart from its layers, checked.
+struct Settings : ModelOptions {
+  Settings(const Description &description, const Warn &warn);
+
+  std::optional<Optimization> optimization;
+  /// The data files that it names, or "".
+  std::string train_path, valid_path, test_path;
+};
+
+/// The description without what belongs to one machine and one run: a model file that travels must
+/// not name files to read or to overwrite.
+Description portable(Description description);
+
+} // namespace nntrainer

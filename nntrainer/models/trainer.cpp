@@ -1,0 +1,197 @@
+#include "nntrainer/models/trainer.h"
+
+#include "nntrainer/base/file.h"
+#include "nntrainer/models/inference.h"
+#include "nntrainer/models/resume.h"
+#include "nntrainer/models/training_step.h"
+#include "nntrainer/tensor/ops/reduce.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace nntrainer {
+namespace {
+
+class Trainer {
+public:
+  Trainer(Model &model, const TrainingJob &job)
+      : model{model}, settings{model.settings}, job{job}, format{model.sample_format()} {}
+
+  TrainingResult run() {
+    prepare();
+    if (progress().epochs >= job.epochs) {
+      warn(fmt::format("nothing to train: {} done, and the last epoch is {}",
+                       count_of(progress().epochs, "epoch"), job.epochs));
+      save(job.out);
+    }
+    while (progress().epochs < job.epochs && !has_stalled() && !result.interrupted)
+      run_epoch();
+
+    if (test_data && !result.interrupted) {
+      result.test = evaluate(model, *test_data, nullptr, job.should_stop);
+      result.interrupted = !result.test;
+      if (result.test && note_if_best(*result.test))
+        save(settings.save_best_path);
+    }
+    result.epochs = progress().epochs;
+    result.stopped_early = has_stalled() && result.epochs < job.epochs;
+    return result;
+  }
+
+private:
+  /// Finds all that can be wrong with the files before any time goes into training.
+  void prepare() {
+    if (const std::string lack = model.lacks_for_training(); !lack.empty())
+      fail("{}", lack);
+    if (!job.out.empty())
+      format_of(job.out);
+    for (const std::string &path : {job.out, settings.save_path, settings.save_best_path})
+      if (!path.empty())
+        const AtomicFile never_committed{path};
+
+    choose_starting_point(model, job.resume, job.out);
+
+    train_data = open(job.train, settings.train_path);
+    if (!train_data)
+      fail("{} there is no training data: give some, or name it in [train_set]",
+           model.description.model.place());
+    if (model.class_names().empty())
+      model.snapshot().class_names = train_data->class_names();
+    valid_data = open(job.valid, settings.valid_path);
+    test_data = open(job.test, settings.test_path);
+    for (const Dataset *data : {valid_data.get(), test_data.get()})
+      if (data)
+        read_through(*data);
+    if (!settings.save_best_path.empty() && !valid_data && !test_data)
+      warn("save_best_path is not written, as there is no validation or test data");
+
+    if (progress().score.samples > 0 && progress().data_size != train_data->size()) {
+      warn(fmt::format("the training data had {} and now has {}, so epoch {} starts again",
+                       count_of(progress().data_size, "sample"), train_data->size(),
+                       progress().epochs + 1));
+      progress().score = {};
+    }
+    progress().data_size = train_data->size();
+  }
+
+  std::unique_ptr<Dataset> open(const DataSource &given, const std::string &named) const {
+    if (given.empty() && named.empty())
+      return nullptr;
+    return model.open_data(given.empty() ? DataSource{{named}, given.label_column} : given, true);
+  }
+
+  void read_through(const Dataset &data) const {
+    BatchLoader loader{data, format, model.graph.batch_size};
+    loader.start(std::nullopt);
+    while (loader.next() && !should_stop()) {
+    }
+  }
+
+  void run_epoch() {
+    const auto start = Profiler::Clock::now();
+    std::optional<Score> valid;
+    result.interrupted = !train_on_the_rest();
+    check_weights();
+    if (valid_data && !result.interrupted) {
+      valid = evaluate(model, *valid_data, nullptr, job.should_stop);
+      result.interrupted = !valid;
+    }
+    if (result.interrupted)
+      return save_checkpoints();
+    if (valid && !std::isfinite(valid->loss()))
+      fail_diverged(model, progress(), "the validation loss is NaN or infinite");
+    const double seconds = seconds_between(start, Profiler::Clock::now());
+
+    const Score trained = std::exchange(progress().score, {});
+    ++progress().epochs;
+    note_for_early_stopping(valid.value_or(trained).loss());
+    if (valid && note_if_best(*valid))
+      save(settings.save_best_path);
+    save_checkpoints();
+    if (job.on_epoch)
+      job.on_epoch(progress().epochs, trained, valid, seconds);
+  }
+
+  /// False if it was stopped. The arena is freed on return, before validation needs its own.
+  bool train_on_the_rest() {
+    Snapshot &snapshot = model.snapshot();
+    TrainingStep step{model, snapshot.weights, *snapshot.training};
+    BatchLoader loader{*train_data, format, model.graph.batch_size};
+    loader.start(Random{progress().seed}.fork("shuffle").fork(progress().epochs),
+                 progress().score.samples);
+
+    for (size_t waiting = 0; progress().score.samples < train_data->size();) {
+      if (waiting == 0 && should_stop())
+        return false;
+      const Batch &batch = *loader.next();
+      if (++waiting == settings.accumulation_steps ||
+          progress().score.samples + batch.size == train_data->size())
+        waiting = 0;
+      step.run(batch, waiting == 0);
+      if (job.on_batch)
+        job.on_batch(progress());
+    }
+    return true;
+  }
+
+  /// The last update has met no loss yet, and a moving average never does.
+  void check_weights() {
+    for (size_t index = 0; index < model.graph.weights.size(); ++index)
+      if (!std::isfinite(ops::sum_of_squares(model.cpu, model.snapshot().weights[index])))
+        fail_diverged(model, progress(), model.graph.weights[index].name() + " is NaN or infinite");
+  }
+
+  void note_for_early_stopping(double loss) {
+    ++progress().stale_epochs;
+    if (loss < progress().lowest_loss - settings.early_stopping_min_delta) {
+      progress().lowest_loss = loss;
+      progress().stale_epochs = 0;
+    }
+  }
+
+  bool has_stalled() {
+    return settings.early_stopping_patience > 0 &&
+           progress().stale_epochs >= settings.early_stopping_patience;
+  }
+
+  bool note_if_best(const Score &score) {
+    const double accuracy = score.accuracy().value_or(0);
+    if (std::pair{accuracy, -score.loss()} <=
+        std::pair{progress().best_accuracy, -progress().best_loss})
+      return false;
+    progress().best_accuracy = accuracy;
+    progress().best_loss = score.loss();
+    return true;
+  }
+
+  void save_checkpoints() {
+    save(job.out);
+    save(settings.save_path);
+  }
+
+  void save(const std::string &path) {
+    if (path.empty())
+      return;
+    model.save(path, checkpoint_format(path));
+    if (std::ranges::find(result.saved, path) == result.saved.end())
+      result.saved.push_back(path);
+  }
+
+  Progress &progress() { return model.snapshot().training->progress; }
+  bool should_stop() const { return job.should_stop && job.should_stop(); }
+  void warn(const std::string &message) const { model.environment.warn(message); }
+
+  Model &model;
+  const Settings &settings;
+  const TrainingJob &job;
+  const SampleFormat format;
+  std::unique_ptr<Dataset> train_data, valid_data, test_data;
+  TrainingResult result;
+};
+
+} // namespace
+
+TrainingResult train(Model &model, const TrainingJob &job) { return Trainer{model, job}.run(); }
+
+} // namespace nntrainer

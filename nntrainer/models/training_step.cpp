@@ -1,0 +1,55 @@
+#include "nntrainer/models/training_step.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace nntrainer {
+
+TrainingStep::TrainingStep(Model &model, const TensorStore &weights, TrainingState &state)
+    : model{model}, weights{weights}, progress{state.progress},
+      executor{model.graph, model.plan_options(true), weights, model.cpu, model.profiler()},
+      scorer{model.graph} {
+  const auto &optimization = model.settings.optimization;
+  if (!optimization)
+    return;
+  for (std::string_view name : optimization->optimizer->state_names()) {
+    TensorStore &store =
+        state.optimizer.try_emplace(std::string{name}, model.graph.weights.size()).first->second;
+    zero_missing(store, model.graph);
+    optimizer_state.push_back(store);
+  }
+  updater.emplace(model.graph, weights, *optimization->optimizer, optimizer_state,
+                  model.settings.accumulation_steps > 1, model.cpu);
+  if (model.profiler() && std::ranges::any_of(model.graph.weights, &Weight::clip_norm))
+    clipping_item = model.profiler()->item("(clipped weights)", "update");
+}
+
+void TrainingStep::run(const Batch &batch, bool ends_step) {
+  const Random random =
+      Random{progress.seed}.fork("steps").fork(progress.epochs).fork(progress.score.samples);
+  const double loss = executor.forward(batch.inputs, batch.labels, random) +
+                      regularization_loss(model.graph, weights, model.cpu);
+  if (!std::isfinite(loss))
+    fail_diverged(model, progress, std::isnan(loss) ? "the loss is NaN" : "the loss is infinite");
+  scorer.add(executor, batch, loss, progress.score);
+
+  if (updater) {
+    const auto rate = static_cast<float>(model.settings.optimization->schedule(progress.steps));
+    updater->begin_batch(batch.size, ends_step, progress.steps, rate);
+    executor.backward([&](size_t weight, const Tensor &grad) { updater->take(weight, grad); });
+    const auto start = Profiler::Clock::now();
+    updater->end_batch();
+    if (clipping_item)
+      model.profiler()->record(*clipping_item, start, Profiler::Clock::now());
+  }
+  progress.steps += ends_step;
+}
+
+void fail_diverged(const Model &model, const Progress &progress, std::string_view what) {
+  fail("{} {} in epoch {}, after {}: training has diverged, and no file was overwritten with it; "
+       "try a lower learning rate, clip_grad_by_norm, or inputs of a smaller range",
+       model.description.model.place(), what, progress.epochs + 1,
+       count_of(progress.steps, "step"));
+}
+
+} // namespace nntrainer
