@@ -9,6 +9,10 @@
 #include <cstring>
 #include <map>
 
+namespace nntrainer {
+extern const QuantizedKernels avx_vnni_as_evex;
+} // namespace nntrainer
+
 namespace nntrainer::test {
 namespace {
 
@@ -31,7 +35,16 @@ const std::map<DataType, Scales> scales_of{
 } // namespace
 
 std::vector<const Kernels *> quantized_backends() {
-  return {runnable_backends().begin(), runnable_backends().end()};
+  std::vector backends(runnable_backends().begin(), runnable_backends().end());
+#if defined(__x86_64__)
+  if (backends.back()->name == std::string_view{"avx512_vnni"}) {
+    static Kernels stand_in = backend_named("avx2");
+    stand_in.name = "avx_vnni_as_evex";
+    stand_in.quantized = &avx_vnni_as_evex;
+    backends.push_back(&stand_in);
+  }
+#endif
+  return backends;
 }
 
 Stored::Stored(DataType type, const Shape &shape)

@@ -10,7 +10,7 @@ backends = {
   'fallback_quantized': {'sources': files('fallback/fallback_quantized.cpp'), 'flags': []},
   # Without fused multiply-adds, every CPU quantises to the same bytes.
   'blocks': {
-    'sources': files('blocks/dequantize.cpp', 'blocks/quantize.cpp'),
+    'sources': files('blocks/dequantize.cpp', 'blocks/panel.cpp', 'blocks/quantize.cpp'),
     'flags': ['-ffp-contract=off'],
   },
 }

@@ -11,9 +11,54 @@ struct ConversionKernels {
   void (*narrow)(const float *x, uint16_t *y, size_t n);
 };
 
+/// A packed weight matrix is cut into panels of this many rows, the same on every back end.
+///
+/// A panel holds its rows' first blocks, then their second blocks, and so on. Those 32 blocks keep
+/// their bytes, but take turns field by field: the piece at offset `o` of row r lies at
+/// `32 * o + r * size`. Levels go in pieces of four bytes, so a vector load gives each 32-bit lane
+/// four weights of a row of its own, and no sum ever crosses lanes.
+constexpr size_t panel_rows = 32;
+
+/// `count` pieces of `size` bytes.
+struct BlockField {
+  uint8_t size, count;
+};
+
+/// y = x·Wᵀ for the panel W of one type, whose rows have k elements.
+struct PanelKernels {
+  /// The parts of a block, in order; unused entries are empty.
+  BlockField fields[3];
+
+  /// The size of what `quantize_input` makes of each block. 0 if `multiply` reads floats.
+  size_t input_bytes;
+  /// Rounds a row of x to the levels of Q8_0, or of Q8_K for blocks of 256, with float scales.
+  void (*quantize_input)(const float *x, size_t k, std::byte *input);
+
+  /// sums[i * panel_rows + r] = (row i of the input) · (row r of the panel), for i below m. The
+  /// bits of a sum do not depend on m.
+  void (*multiply)(const std::byte *panel, size_t k, const std::byte *input, size_t input_step,
+                   size_t m, float *sums);
+
+  /// y[c * y_step + r] = element `first + c` of row r, for c below `count`. In a quantised type,
+  /// `first` and `count` are multiples of 32.
+  void (*expand)(const std::byte *panel, size_t first, size_t count, float *y, size_t y_step);
+};
+
+/// y = alpha * sums + bias + y, for the first n of a panel's rows; the last two are optional.
+struct PanelOutput {
+  size_t m, n;
+  float *y;
+  size_t y_step;
+  float alpha;
+  const float *bias;
+  bool add;
+};
+
 /// The kernels of the half-precision and quantised types.
 struct QuantizedKernels {
   ConversionKernels convert_fp16, convert_bf16;
+  PanelKernels fp16, bf16, q8_0, q4_0, q4_1, q5_0, q5_1, mxfp4, q4_k, q5_k, q6_k;
+  void (*store_sums)(const float *sums, const PanelOutput &output);
 };
 
 } // namespace nntrainer

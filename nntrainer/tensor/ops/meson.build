@@ -6,6 +6,8 @@ engine_sources += files(
   'normalize_columns.cpp',
   'normalize_rows.cpp',
   'optimizer.cpp',
+  'packed_matrix.cpp',
+  'packed_matmul.cpp',
   'pooling.cpp',
   'quantize.cpp',
   'reduce.cpp',

@@ -9,7 +9,9 @@ namespace {
 
 struct ScalarIntegers {
   using Floats = Scalar;
-  using Words = uint32_t;
+  using Words = Scalar::Bits;
+  static constexpr size_t tile_rows = 4, tile_vectors = 1;
+  static constexpr uint32_t byte_zero = 0;
 
   static Words load_bytes(const void *from) { return static_cast<Words>(load_as<int8_t>(from)); }
   static void store_bytes(Words words, void *to) { store_as(static_cast<uint8_t>(words), to); }
@@ -27,6 +29,17 @@ struct ScalarIntegers {
       entries |= Words{static_cast<const uint8_t *>(table)[indices >> shift & 15]} << shift;
     return entries;
   }
+
+  template <int bits> struct Dot {
+    void start(const int32_t *first) { sum = *first; }
+    void add(Words weights, const int8_t *x, size_t quad) {
+      unrolled<4>(
+          [&](size_t i) { sum += static_cast<int8_t>(weights >> 8 * i) * x[4 * quad + i]; });
+    }
+    Words total() const { return sum; }
+
+    int32_t sum;
+  };
 };
 
 } // namespace

@@ -16,9 +16,9 @@ template <Integers I> struct Fp16 {
 template <Integers I> struct Bf16 {
   using V = typename I::Floats;
 
-  static V load(const void *from) { return __builtin_bit_cast(V, I::load_shorts(from) << 16); }
+  static V load(const void *from) { return from_bits<V>(I::load_shorts(from) << 16); }
   static void store(V values, void *to) {
-    const auto bits = __builtin_bit_cast(typename I::Words, values);
+    const auto bits = bits_of(values);
     const auto rounded = (bits + 0x7fffu + (bits >> 16 & 1u)) >> 16;
     // Rounding could turn a NaN into infinity or zero.
     I::store_shorts((bits & 0x7fffffffu) > 0x7f800000u ? bits >> 16 | 0x40u : rounded, to);

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "nntrainer/tensor/cpu_backend/generic/vector.h"
+#include "nntrainer/tensor/cpu_backend/generic/gemm_traits.h"
+#include "nntrainer/tensor/cpu_backend/generic/lanes.h"
 
 #include <cstdint>
 
@@ -9,12 +10,21 @@ namespace {
 
 /// What the quantised kernels need of an instruction set.
 ///
-/// `Words` has an unsigned 32-bit lane for each lane of `Floats`. It is one of the compiler's own
-/// vector types, or a plain `uint32_t`, so its operators come with it.
+/// `Words` is `Floats::Bits`. A product's tile is `tile_rows` rows of x by `tile_vectors` vectors
+/// of the weights' rows, with a vector of integers and one of floats for each pair.
+///
+/// `Dot<bits>` sums a group of up to 32 products in each lane. It starts from one number, and then
+/// `add(weights, x, quad)`, for quad = 0, 1, ..., adds the lane's four bytes times the four at
+/// `x + 4 * quad`, which lie within ±127. Groups have 4 or 8 quads. With up to 7 `bits`, weights
+/// are below 2^bits, and so the same as signed or unsigned bytes. With 8 they are a signed byte
+/// plus `byte_zero`, which is 128 where the instruction takes them unsigned, and otherwise 0.
 template <class I>
 concept Integers =
-    Vector<typename I::Floats> && sizeof(typename I::Words) == sizeof(typename I::Floats) &&
-    requires(typename I::Words words, typename I::Floats floats, const void *from, void *to) {
+    Vector<typename I::Floats> && std::same_as<typename I::Words, typename I::Floats::Bits> &&
+    requires(typename I::Words words, typename I::Floats floats, const void *from, void *to,
+             typename I::template Dot<4> dot, const int32_t *first, const int8_t *x) {
+      I::tile_rows, I::tile_vectors, I::byte_zero;
+      dot.start(first), dot.add(words, x, 0), words = dot.total();
       // A byte (loaded with its sign), an unsigned 16-bit number or a half for each lane. What is
       // stored fits.
       words = I::load_bytes(from), I::store_bytes(words, to);

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "nntrainer/tensor/cpu_backend/generic/half.h"
-#include "nntrainer/tensor/cpu_backend/quantized.h"
+#include "nntrainer/tensor/cpu_backend/generic/half_product.h"
+#include "nntrainer/tensor/cpu_backend/generic/quantized_product.h"
 
 namespace nntrainer {
 namespace {
@@ -10,6 +11,18 @@ template <Integers I> consteval QuantizedKernels quantized_kernels() {
   return {
       .convert_fp16 = {widen<Fp16<I>>, narrow<Fp16<I>>},
       .convert_bf16 = {widen<Bf16<I>>, narrow<Bf16<I>>},
+      .fp16 = half_panels<Fp16<I>>(),
+      .bf16 = half_panels<Bf16<I>>(),
+      .q8_0 = quantized_panels<FormatQ8_0<I>>(),
+      .q4_0 = quantized_panels<FormatOf32<I, BlockQ4_0, 4>>(),
+      .q4_1 = quantized_panels<FormatOf32<I, BlockQ4_1, 4>>(),
+      .q5_0 = quantized_panels<FormatOf32<I, BlockQ5_0, 5>>(),
+      .q5_1 = quantized_panels<FormatOf32<I, BlockQ5_1, 5>>(),
+      .mxfp4 = quantized_panels<FormatMXFP4<I>>(),
+      .q4_k = quantized_panels<FormatWithMins<I, BlockQ4_K, 4>>(),
+      .q5_k = quantized_panels<FormatWithMins<I, BlockQ5_K, 5>>(),
+      .q6_k = quantized_panels<FormatQ6_K<I>>(),
+      .store_sums = store_sums<typename I::Floats>,
   };
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 struct Avx2Integers {
   using Floats = Avx2;
-  using Words = uint32_t __attribute__((vector_size(32)));
+  using Words = Avx2::Bits;
   using Raw = __m256i;
 
   static Words load_bytes(const void *from) {
@@ -34,6 +34,23 @@ struct Avx2Integers {
 
   static Words look_up(const void *table, Words indices) {
     return Words(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(load_128(table)), Raw(indices)));
+  }
+
+  static Words broadcast(const void *from) {
+    return Words(_mm256_set1_epi32(load_as<int32_t>(from)));
+  }
+  /// The sums of two products of an unsigned and a signed byte, in 16 bits.
+  static Words multiply_bytes(Words a, Words b) {
+    return Words(_mm256_maddubs_epi16(Raw(a), Raw(b)));
+  }
+  static Words add_shorts(Words a, Words b) { return Words(_mm256_add_epi16(Raw(a), Raw(b))); }
+  /// Each lane's two signed 16-bit numbers, added up.
+  static Words sum_shorts(Words a) {
+    return Words(_mm256_madd_epi16(Raw(a), _mm256_set1_epi16(1)));
+  }
+  static Words abs_bytes(Words a) { return Words(_mm256_abs_epi8(Raw(a))); }
+  static Words negate_bytes(Words a, Words where_negative) {
+    return Words(_mm256_sign_epi8(Raw(a), Raw(where_negative)));
   }
 
 private:

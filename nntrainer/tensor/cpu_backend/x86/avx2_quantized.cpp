@@ -1,8 +1,10 @@
 #include "nntrainer/tensor/cpu_backend/generic/quantized.h"
 #include "nntrainer/tensor/cpu_backend/x86/avx2_integers.h"
+#include "nntrainer/tensor/cpu_backend/x86/byte_dot.h"
 
 namespace nntrainer {
 
-extern constinit const QuantizedKernels avx2_quantized = quantized_kernels<Avx2Integers>();
+extern constinit const QuantizedKernels avx2_quantized =
+    quantized_kernels<WithShortSums<Avx2Integers>>();
 
 } // namespace nntrainer

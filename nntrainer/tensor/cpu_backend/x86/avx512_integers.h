@@ -8,7 +8,7 @@ namespace {
 
 struct Avx512Integers {
   using Floats = Avx512;
-  using Words = uint32_t __attribute__((vector_size(64)));
+  using Words = Avx512::Bits;
   using Raw = __m512i;
 
   static Words load_bytes(const void *from) {
@@ -33,6 +33,22 @@ struct Avx512Integers {
 
   static Words look_up(const void *table, Words indices) {
     return Words(_mm512_shuffle_epi8(_mm512_broadcast_i32x4(_mm_loadu_epi8(table)), Raw(indices)));
+  }
+
+  static Words broadcast(const void *from) {
+    return Words(_mm512_set1_epi32(load_as<int32_t>(from)));
+  }
+  static Words multiply_bytes(Words a, Words b) {
+    return Words(_mm512_maddubs_epi16(Raw(a), Raw(b)));
+  }
+  static Words add_shorts(Words a, Words b) { return Words(_mm512_add_epi16(Raw(a), Raw(b))); }
+  static Words sum_shorts(Words a) {
+    return Words(_mm512_madd_epi16(Raw(a), _mm512_set1_epi16(1)));
+  }
+  static Words abs_bytes(Words a) { return Words(_mm512_abs_epi8(Raw(a))); }
+  static Words negate_bytes(Words a, Words where_negative) {
+    return Words(
+        _mm512_mask_sub_epi8(Raw(a), _mm512_movepi8_mask(Raw(where_negative)), Raw{}, Raw(a)));
   }
 };
 

@@ -1,0 +1,146 @@
+#include "nntrainer/base/error.h"
+#include "nntrainer/tensor/cpu_backend/kernels.h"
+#include "nntrainer/tensor/ops/matmul_blocks.h"
+#include "nntrainer/tensor/ops/packed_matrix.h"
+
+#include <algorithm>
+
+namespace nntrainer::ops {
+namespace {
+
+/// Rows of x go through a panel in batches: multiples of every tile's height, whose input stays in
+/// the second-level cache.
+constexpr size_t batch_unit = 24, batch_bytes = size_t{384} << 10, most_batch_rows = 528;
+static_assert(most_batch_rows * panel_rows * sizeof(float) <= Cpu::workspace_bytes);
+
+/// Less than this takes less time than handing it to another thread.
+constexpr size_t least_products = size_t{1} << 16, least_quantized = size_t{1} << 13;
+
+/// The most rows and columns of w that the backward product holds as floats, on each thread.
+constexpr size_t tile_rows = 256, tile_columns = 256;
+
+/// The size of a row of x once it is quantised, or 0 for a type that takes floats.
+size_t input_bytes(const PanelKernels &kernels, DataType type, size_t k) {
+  return k / traits_of(type).block_elements * kernels.input_bytes;
+}
+
+/// One thread's tile, transposed. A line of padding keeps its rows in different sets of the cache.
+Shape tile_shape(size_t n, size_t k) {
+  return {std::min(k, tile_columns), std::min(round_up(n, panel_rows), tile_rows) + 16};
+}
+
+bool has_float_rows(const Tensor &t, size_t rows, size_t columns) {
+  return t.type() == DataType::FP32 && t.shape() == Shape{rows, columns} &&
+         (columns <= 1 || t.stride(1) == 1);
+}
+
+/// `x` stands for either of x and dx, and `y` for y and dy.
+void check_operands(const Cpu &cpu, const Tensor &x, const PackedMatrix &w, const Tensor &y,
+                    const Tensor &scratch) {
+  const size_t m = x.size(0), n = w.shape()[0], k = w.shape()[1];
+  if (!w || !has_float_rows(x, m, k) || !has_float_rows(y, m, n))
+    fail("matmul: packed weights of {} go between fp32 matrices with contiguous rows of {} and {}, "
+         "not {} and {}",
+         w.shape().text(), k, n, x.shape().text(), y.shape().text());
+  const size_t needed = packed_matmul_scratch(cpu, w.type(), m, n, k);
+  const size_t given = scratch && scratch.is_contiguous() ? scratch.bytes().size() : 0;
+  if (given < needed)
+    fail("matmul: {} rows with packed weights of {} need {} bytes of scratch, not {}", m,
+         w.shape().text(), needed, given);
+}
+
+/// The rows of x as a type's kernels read them.
+struct Input {
+  const std::byte *data;
+  size_t step;
+};
+
+Input input_for(Cpu &cpu, DataType type, const Tensor &x, const Tensor &scratch) {
+  const PanelKernels &kernels = panel_kernels(cpu, type);
+  if (!kernels.quantize_input)
+    return {x.data<std::byte>(), x.stride(0) * sizeof(float)};
+  const size_t k = x.size(1), step = input_bytes(kernels, type, k);
+  cpu.parallel_ranges(x.size(0), least_quantized / (k + 1), [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i)
+      kernels.quantize_input(x.data() + i * x.stride(0), k, scratch.data<std::byte>() + i * step);
+  });
+  return {scratch.data<std::byte>(), step};
+}
+
+/// The rows in each of the fewest equal batches, or in more if threads would otherwise idle.
+size_t batch_rows(size_t m, size_t row_bytes, size_t panels, size_t threads) {
+  const size_t most = std::clamp(batch_bytes / (row_bytes + 1), 4 * batch_unit, most_batch_rows);
+  const size_t batches = std::max(divide_up(m, most), divide_up(threads, panels));
+  return round_up(divide_up(m, batches), batch_unit);
+}
+
+} // namespace
+
+size_t packed_matmul_scratch(const Cpu &cpu, DataType type, size_t m, size_t n, size_t k) {
+  return std::max(m * input_bytes(panel_kernels(cpu, type), type, k),
+                  cpu.threads() * tile_shape(n, k).elements() * sizeof(float));
+}
+
+void matmul(Cpu &cpu, const Tensor &x, const PackedMatrix &w, const Tensor &y,
+            const Tensor &scratch, const MatmulOptions &options) {
+  check_operands(cpu, x, w, y, scratch);
+  const size_t m = x.size(0), k = x.size(1), n = y.size(1);
+  if (options.bias && (options.bias.elements() != n || !options.bias.is_dense()))
+    fail("matmul: the bias of {} must be {} adjacent values, not {}", y.shape().text(), n,
+         options.bias.shape().text());
+  if (m == 0 || n == 0)
+    return;
+
+  const PanelKernels &kernels = panel_kernels(cpu, w.type());
+  const Input input = input_for(cpu, w.type(), x, scratch);
+  const size_t panels = w.panels(), batch = batch_rows(m, input.step, panels, cpu.free_threads());
+  const auto multiply = [&](size_t first_row, size_t panel) {
+    const size_t rows = std::min(batch, m - first_row), column = panel * panel_rows;
+    const PanelOutput output{.m = rows,
+                             .n = std::min(panel_rows, n - column),
+                             .y = &y(first_row, column),
+                             .y_step = y.stride(0),
+                             .alpha = options.alpha,
+                             .bias = options.bias ? options.bias.data() + column : nullptr,
+                             .add = options.write == Write::Add};
+    float *sums = cpu.workspace().data();
+    kernels.multiply(w.panel(panel), k, input.data + first_row * input.step, input.step, rows,
+                     sums);
+    cpu.kernels().quantized->store_sums(sums, output);
+    activate_rows(cpu.kernels(), options.activation, output.y, output.y_step, rows, output.n);
+  };
+  const size_t products = std::min(batch, m) * panel_rows * k;
+  cpu.parallel_ranges(divide_up(m, batch) * panels, least_products / (products + 1),
+                      [&](size_t begin, size_t end) {
+                        for (size_t task = begin; task < end; ++task)
+                          multiply(task / panels * batch, task % panels);
+                      });
+}
+
+void matmul_backward(Cpu &cpu, const Tensor &dy, const PackedMatrix &w, const Tensor &dx,
+                     const Tensor &scratch, Write write) {
+  check_operands(cpu, dx, w, dy, scratch);
+  const size_t n = dy.size(1), k = dx.size(1);
+  if (dx.elements() == 0)
+    return;
+
+  const PanelKernels &kernels = panel_kernels(cpu, w.type());
+  const Shape shape = tile_shape(n, k);
+  // Each task owns some columns of dx, so that its sums have a fixed order.
+  const size_t tasks = round_up(divide_up(k, tile_columns), cpu.free_threads());
+  cpu.parallel_ranges(k, round_up(divide_up(k, tasks), 32), [&](size_t begin, size_t end) {
+    const Tensor tile{scratch.data() + cpu.thread_index() * shape.elements(), shape};
+    const size_t columns = end - begin;
+    for (size_t first = 0; first == 0 || first < n; first += tile_rows) {
+      const size_t rows = std::min(tile_rows, n - first);
+      for (size_t row = 0; row < rows; row += panel_rows)
+        kernels.expand(w.panel((first + row) / panel_rows), begin, columns, tile.data() + row,
+                       tile.stride(0));
+      matmul(cpu, dy.slice(1, first, rows),
+             tile.slice(0, 0, columns).slice(1, 0, rows).transposed(), dx.slice(1, begin, columns),
+             {.write = first == 0 ? write : Write::Add});
+    }
+  });
+}
+
+} // namespace nntrainer::ops

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "nntrainer/tensor/ops/matmul.h"
+
+namespace nntrainer {
+
+struct PanelKernels;
+
+namespace ops {
+
+/// A half-precision or quantised weight matrix of [n, k], with its rows interleaved for products.
+/// It owns its memory, and serves every back end.
+class PackedMatrix {
+public:
+  PackedMatrix() = default;
+  /// `weight` is contiguous, with blocks along k.
+  PackedMatrix(Cpu &cpu, const Tensor &weight);
+
+  /// All the half-precision and quantised types but Q8_K.
+  static bool can_hold(DataType type);
+  /// The size of the plain blocks, with n rounded up to whole panels.
+  static size_t bytes_for(const Cpu &cpu, DataType type, const Shape &shape);
+
+  explicit operator bool() const { return sizes.rank() != 0; }
+  DataType type() const { return kind; }
+  const Shape &shape() const { return sizes; }
+  size_t bytes() const { return memory.size(); }
+
+  /// Writes the plain blocks again, bit for bit.
+  void unpack(Cpu &cpu, const Tensor &weight) const;
+
+  /// Panels are what kernels work on; `cpu_backend/quantized.h` has their layout.
+  size_t panels() const;
+  const std::byte *panel(size_t index) const;
+
+private:
+  DataType kind = DataType::FP16;
+  Shape sizes;
+  AlignedBuffer memory;
+};
+
+/// Throws unless a PackedMatrix can hold the type.
+const PanelKernels &panel_kernels(const Cpu &cpu, DataType type);
+
+/// The bytes of scratch that both `matmul` and `matmul_backward` need for up to m rows.
+size_t packed_matmul_scratch(const Cpu &cpu, DataType type, size_t m, size_t n, size_t k);
+
+/// y = activation(alpha * x * wᵀ + bias), for x of [m, k] and y of [m, n], with contiguous rows.
+///
+/// For a quantised w, x is first rounded to 8 bits, in blocks as long as those of w, and the same
+/// way on every back end. Half-precision products are summed in FP32. The bits of a row of y depend
+/// neither on the other rows nor on the number of threads.
+///
+/// `scratch` is contiguous, of any type, and aligned like a float.
+void matmul(Cpu &cpu, const Tensor &x, const PackedMatrix &w, const Tensor &y,
+            const Tensor &scratch, const MatmulOptions &options = {});
+
+/// dx = dy * w, for dy of [m, n] and dx of [m, k], in FP32 on a tile of w at a time.
+void matmul_backward(Cpu &cpu, const Tensor &dy, const PackedMatrix &w, const Tensor &dx,
+                     const Tensor &scratch, Write write = Write::Overwrite);
+
+} // namespace ops
+} // namespace nntrainer
