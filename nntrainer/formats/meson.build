@@ -6,6 +6,7 @@ engine_sources += files(
   'ini_loader.cpp',
   'ini_settings.cpp',
   'ini_syntax.cpp',
+  'interleaved_blocks.cpp',
   'npy.cpp',
   'number_type.cpp',
   'safetensors.cpp',
