@@ -18,7 +18,8 @@ size_t elements_of(const SlotSpec &slot, size_t batch) {
 class Objective {
 public:
   Objective(const LayerCase &layer, const Kernels *kernels, size_t batch)
-      : harness{layer, kernels}, arguments{layer, harness, batch} {
+      : harness{layer, kernels}, arguments{layer, harness, batch},
+        descends_its_sum{layer.type == "constant_derivative"} {
     for (Slot slot : harness.spec().outputs)
       weighting.push_back(uniform(elements_of(harness.spec()[slot], batch), -1, 1, slot.index));
   }
@@ -33,7 +34,9 @@ public:
         sum += term;
         magnitude = std::hypot(magnitude, term);
       }
-    if (harness.spec().is_loss)
+    if (descends_its_sum)
+      sum = std::accumulate(outputs[0].begin(), outputs[0].end(), 0.);
+    else if (harness.spec().is_loss)
       magnitude = std::abs(sum = harness.loss());
     return sum;
   }
@@ -49,6 +52,8 @@ public:
   double magnitude = 0;
 
 private:
+  /// That loss reports a constant, and its gradient is that of the sum of its output.
+  bool descends_its_sum;
   std::vector<Values> weighting;
 };
 

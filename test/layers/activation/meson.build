@@ -1,0 +1,1 @@
+layer_tests += files('activation_test.cpp')

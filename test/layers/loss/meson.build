@@ -1,0 +1,1 @@
+layer_tests += files('loss_test.cpp')

@@ -1,0 +1,1 @@
+layer_tests += files('normalization_test.cpp')

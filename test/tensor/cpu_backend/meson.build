@@ -1,0 +1,3 @@
+test_programs += {
+  'vector_kernels': files('activation_test.cpp', 'elementwise_test.cpp', 'loss_test.cpp'),
+}
