@@ -19,3 +19,12 @@ subdir('api')
 subdir('Applications')
 subdir('benchmarks')
 subdir('test')
+
+# build/nntr is shorter to type than build/Applications/nntr/nntr.
+custom_target(
+  'nntr_link',
+  input: nntr_command,
+  output: 'nntr',
+  command: ['ln', '-sf', '@INPUT@', '@OUTPUT@'],
+  build_by_default: true,
+)

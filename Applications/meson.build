@@ -1,0 +1,2 @@
+subdir('nntr')
+subdir('FashionMNIST')

@@ -1,0 +1,236 @@
+#include "arguments.h"
+
+#include "console.h"
+#include "help.h"
+#include "text.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <fmt/core.h>
+
+#include <charconv>
+
+namespace command {
+namespace {
+
+constexpr size_t most_threads = 1024;
+constexpr double most_seconds = 86400;
+
+/// A decimal number within limits. CLI11's own conversion reads 010 as 8 and wraps -1.
+template <class Number, class Target>
+CLI::Option *add_number(CLI::App &app, const std::string &flag, Target &target, Number least,
+                        Number most, const std::string &meaning) {
+  const auto store = [=, &target](const std::string &text) {
+    Number value{};
+    const char *last = text.data() + text.size();
+    const auto [end, error] = std::from_chars(text.data(), last, value);
+    if (error == std::errc{} && end == last && value >= least && value <= most) {
+      target = value;
+      return;
+    }
+    const bool unlimited = most == std::numeric_limits<Number>::max();
+    throw CLI::ValidationError{fmt::format("{} takes a {}number from {} {}, not \"{}\"", flag,
+                                           std::integral<Number> ? "whole " : "", least,
+                                           unlimited ? "up" : fmt::format("to {}", most), text)};
+  };
+  return app.add_option_function<std::string>(flag, store, meaning)->type_name("N");
+}
+
+/// An empty name, as from an unset shell variable, must not pass for an absent option.
+template <class Target>
+CLI::Option *add_path(CLI::App &app, const std::string &flag, Target &target,
+                      const std::string &meaning) {
+  return app.add_option(flag, target, meaning)
+      ->type_name(flag.starts_with('-') ? "FILE" : "")
+      ->check([](const std::string &path) { return path.empty() ? "the path is empty" : ""; });
+}
+
+CLI::Option *add_data(CLI::App &app, const std::string &flag, nntr::Data &data,
+                      const std::string &meaning) {
+  return add_path(app, flag, data.paths, meaning)->type_name("DATA");
+}
+
+void add_label(CLI::App &app, nntr::Data &data) {
+  app.add_option("--label", data.label_column, "The CSV column with the label (default: the last)")
+      ->type_name("NAME");
+}
+
+std::string check_override(const std::string &text) {
+  const size_t equals = text.find('=');
+  if (equals != std::string::npos && text.find('.') < equals)
+    return "";
+  return fmt::format("\"{}\" is not section.key=value, such as model.batch_size=32", text);
+}
+
+void add_model(CLI::App &app, Common &request) {
+  nntr::LoadOptions &load = request.load;
+  add_path(app, "MODEL", request.model, "An .ini description or a .gguf model file");
+  add_path(app, "--weights", load.weights, "Weights from a .gguf, .safetensors or .bin file");
+  app.add_option("--set", load.overrides, "Change a setting, as section.key=value; repeatable")
+      ->type_name("SETTING")
+      ->allow_extra_args(false)
+      ->check(check_override);
+  add_number<size_t>(app, "--threads", load.threads, 1, most_threads,
+                     "Threads to compute on (default: every core allowed)");
+  add_number<uint64_t>(app, "--seed", load.seed, 0, UINT64_MAX,
+                       "Fixes initial weights, shuffling and dropout (default: 0)");
+  const auto refuse = [](const std::string &) {
+    throw CLI::ValidationError{"--memory-limit is not supported yet; a smaller batch, such as "
+                               "--set model.batch_size=8, needs less memory"};
+  };
+  app.add_option_function<std::string>("--memory-limit", refuse)->group("");
+}
+
+void add_model_to_run(CLI::App &app, Common &request, const std::string &json_meaning) {
+  add_model(app, request);
+  add_path(app, "--profile", request.trace, "Show each layer's time, and write a Chrome trace");
+  app.add_flag("--json", request.json, json_meaning);
+}
+
+/// Requires MODEL. A list of data paths swallows one that follows it, so this takes it back.
+void find_model(Common &request, std::initializer_list<nntr::Data *> lists) {
+  for (nntr::Data *data : lists) {
+    std::vector<std::string> &paths = data->paths;
+    if (request.model.empty() && paths.size() > 1 &&
+        (has_extension(paths.back(), ".ini") || has_extension(paths.back(), ".gguf"))) {
+      request.model = paths.back();
+      paths.pop_back();
+    }
+  }
+  if (request.model.empty())
+    throw CLI::RequiredError{"MODEL"};
+}
+
+// For each command, `describe` lists its options and `complete` runs after they are parsed.
+
+void describe(CLI::App &app, Train &request) {
+  nntr::TrainOptions &options = request.options;
+  add_data(app, "--train", options.train, "What to learn from (default: the INI's [train_set])");
+  add_data(app, "--valid", options.valid, "Scored after each epoch");
+  add_data(app, "--test", options.test, "Scored after the last epoch");
+  add_label(app, options.train);
+  add_number<size_t>(app, "--epochs", options.epochs, 1, SIZE_MAX,
+                     "The total, also when resuming (default: the INI's)");
+  add_path(app, "--out", options.out, "Saved after each epoch: .gguf, .safetensors or .bin");
+  app.add_flag("--resume", options.resume, "Go on from --out, or without it from MODEL");
+  add_model_to_run(app, request, "Print a JSON line per epoch");
+  app.footer(std::string{help::data} + help::train);
+}
+
+void describe(CLI::App &app, Eval &request) {
+  add_data(app, "--data", request.data, "The samples to score")->required();
+  add_label(app, request.data);
+  app.add_flag("--confusion", request.options.confusion, "Count what each class is taken for");
+  add_model_to_run(app, request, "Print the result as JSON");
+  app.footer(std::string{help::data} + help::eval);
+}
+
+void describe(CLI::App &app, Predict &request) {
+  add_data(app, "--data", request.data, "The samples to run")->required();
+  add_label(app, request.data);
+  add_path(app, "--out", request.out, "Write the outputs to an .npy file")
+      ->check([](const std::string &path) {
+        return has_extension(path, ".npy") ? "" : path + " does not end in .npy";
+      });
+  add_model_to_run(app, request, "Print a JSON line per sample");
+  app.footer(std::string{help::data} + help::predict);
+}
+
+void describe(CLI::App &app, Inspect &request) {
+  auto *ini = app.add_flag("--ini", request.ini, "Print the description");
+  auto *dot = app.add_flag("--dot", request.dot, "Print the graph for Graphviz")->excludes(ini);
+  app.add_flag("--json", request.json, "Print the table as JSON")->excludes(ini, dot);
+  add_model(app, request);
+  app.footer(help::inspect);
+}
+
+void describe(CLI::App &app, Convert &request) {
+  app.add_flag("--weights-only", request.options.weights_only,
+               "Leave out what only resuming needs");
+  add_model(app, request);
+  add_path(app, "OUT", request.out, "A .gguf, .safetensors, .bin or .ini file")->required();
+  app.footer(help::convert);
+}
+
+void describe(CLI::App &app, Bench &request) {
+  app.add_flag("--infer", request.options.inference, "Time forward passes, not training steps");
+  add_number<double>(app, "--seconds", request.options.seconds, 0, most_seconds,
+                     fmt::format("How long to measure (default: {})", request.options.seconds))
+      ->type_name("S");
+  add_model_to_run(app, request, "Print the result as JSON");
+  app.footer(help::bench);
+}
+
+void complete(Common &request) { find_model(request, {}); }
+void complete(Eval &request) { find_model(request, {&request.data}); }
+void complete(Predict &request) { find_model(request, {&request.data}); }
+
+void complete(Train &request) {
+  nntr::TrainOptions &options = request.options;
+  find_model(request, {&options.train, &options.valid, &options.test});
+  options.valid.label_column = options.test.label_column = options.train.label_column;
+}
+
+template <class Command>
+void add_command(CLI::App &app, std::optional<Request> &chosen, const std::string &name,
+                 const std::string &summary) {
+  auto request = std::make_shared<Command>();
+  CLI::App &subcommand = *app.add_subcommand(name, summary)->group("Commands");
+  describe(subcommand, *request);
+  subcommand.callback([request, &chosen] {
+    complete(*request);
+    chosen = *request;
+  });
+}
+
+/// Shows MODEL without the brackets of an optional argument: `find_model` requires it.
+class HelpFormatter final : public CLI::Formatter {
+public:
+  HelpFormatter() {
+    column_width(26);
+    label("SUBCOMMAND", "COMMAND");
+  }
+
+  std::string make_option_usage(const CLI::Option *option) const override {
+    return option->get_name(true);
+  }
+  std::string make_option_opts(const CLI::Option *option) const override {
+    return " " + option->get_type_name();
+  }
+};
+
+} // namespace
+
+std::optional<Request> parse_arguments(int argc, const char *const *argv) {
+  CLI::App app{"Trains and runs neural networks on the CPU.", "nntr"};
+  app.formatter(std::make_shared<HelpFormatter>());
+  app.set_version_flag("--version", fmt::format("nntr {}", nntr::version()));
+  app.require_subcommand(1);
+
+  std::optional<Request> chosen;
+  add_command<Train>(app, chosen, "train", "Train a model, or go on training one");
+  add_command<Eval>(app, chosen, "eval", "Score a model on labelled data");
+  add_command<Predict>(app, chosen, "predict", "Give a model's output for each sample");
+  add_command<Inspect>(app, chosen, "inspect", "Show a model's shapes, parameters and memory");
+  add_command<Convert>(app, chosen, "convert", "Write a model in another format");
+  add_command<Bench>(app, chosen, "bench", "Time a model's steps on random data");
+  app.footer(help::overview);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForVersion &version) {
+    print_line(version.what());
+  } catch (const CLI::CallForHelp &) {
+    print(app.help());
+  } catch (const CLI::ParseError &error) {
+    if (const auto named = app.get_subcommands(); !named.empty())
+      throw UsageError{fmt::format("{}; see nntr {} --help", error.what(), named[0]->get_name())};
+    throw UsageError{fmt::format("{}; nntr --help lists the commands",
+                                 argc > 1 ? fmt::format("\"{}\" is not a command", argv[1])
+                                          : "no command given")};
+  }
+  return chosen;
+}
+
+} // namespace command

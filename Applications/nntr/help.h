@@ -1,0 +1,55 @@
+#pragma once
+
+// What `--help` says below the options.
+namespace command::help {
+
+constexpr const char *overview = R"(A first run:
+  nntr inspect model.ini
+  nntr train model.ini --train train.csv --out model.gguf
+  nntr eval model.gguf --data test.csv
+  nntr predict model.gguf --data new.csv
+
+"nntr COMMAND --help" explains a command. Results go to stdout, progress and warnings to
+stderr. The exit status is 0 for success, 1 for bad input or a failure, and 2 for bad usage.
+NNTR_BACKEND in the environment chooses the kernels, such as "fallback" or "avx2".)";
+
+constexpr const char *data = R"(DATA is a CSV file, a .dat file or a folder of images per class,
+or the inputs' files and then the labels' files, as IDX or .npy.
+
+)";
+
+constexpr const char *train = R"(Examples:
+  nntr train model.ini --train train.csv --valid valid.csv --out model.gguf
+  nntr train model.ini --train x.npy y.npy --epochs 5 --set model.batch_size=128
+  nntr train model.ini --train photos/ --epochs 20 --out model.gguf --resume
+
+Ctrl-C finishes the step, saves and stops. --resume goes on from there, and ends with the
+weights of an unbroken run.)";
+
+constexpr const char *eval = R"(Examples:
+  nntr eval model.gguf --data test.csv --confusion
+  nntr eval model.ini --weights model.bin --data test.dat --json)";
+
+constexpr const char *predict = R"(Examples:
+  nntr predict model.gguf --data new.csv
+  nntr predict model.gguf --data x.npy --out y.npy
+
+A classifier's line holds the class and its probability; any other model's, the output's
+values. Tabs separate several outputs. The data needs no labels.)";
+
+constexpr const char *inspect = R"(Examples:
+  nntr inspect model.ini --set model.batch_size=256
+  nntr inspect model.gguf --ini > model.ini
+  nntr inspect model.ini --dot | dot -Tsvg > model.svg)";
+
+constexpr const char *convert = R"(Examples:
+  nntr convert model.ini model.gguf --weights model.bin
+  nntr convert model.gguf model.safetensors
+  nntr convert checkpoint.gguf small.gguf --weights-only)";
+
+constexpr const char *bench = R"(Examples:
+  nntr bench model.ini --threads 2
+  nntr bench model.gguf --infer --set model.batch_size=1
+  nntr bench model.ini --profile trace.json)";
+
+} // namespace command::help

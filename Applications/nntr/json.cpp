@@ -1,0 +1,124 @@
+#include "json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace command::json {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// Bytes that are not UTF-8 become U+FFFD, and numbers that are not finite become null.
+std::string line(const Json &value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+template <class Value> Json or_null(const std::optional<Value> &value) {
+  return value ? Json(*value) : Json();
+}
+
+template <class Value> Json list(std::span<const Value> values) {
+  return Json::array_t(values.begin(), values.end());
+}
+
+Json ports(const std::vector<nntr::Port> &all) {
+  Json result = Json::array();
+  for (const nntr::Port &port : all)
+    result.push_back({{"name", port.name}, {"shape", port.shape}});
+  return result;
+}
+
+void add_answer(Json &object, const Answer &answer, std::span<const std::string> class_names) {
+  if (answer.choice) {
+    const size_t number = answer.choice->number;
+    object["class"] = number;
+    object["label"] = number < class_names.size() ? Json(class_names[number]) : Json();
+  }
+  object["output"] = list(answer.values);
+}
+
+} // namespace
+
+std::string epoch(const nntr::EpochReport &report) {
+  return line({{"epoch", report.epoch},
+               {"loss", report.train.loss},
+               {"accuracy", or_null(report.train.accuracy)},
+               {"valid_loss", report.valid ? Json(report.valid->loss) : Json()},
+               {"valid_accuracy", report.valid ? or_null(report.valid->accuracy) : Json()},
+               {"seconds", report.seconds}});
+}
+
+std::string evaluation(const nntr::Metrics &metrics, std::span<const std::string> class_names) {
+  Json result{{"loss", metrics.loss},
+              {"accuracy", or_null(metrics.accuracy)},
+              {"samples", metrics.samples}};
+  if (!metrics.confusion.empty()) {
+    result["confusion"] = metrics.confusion;
+    result["class_names"] = list(class_names);
+  }
+  return line(result);
+}
+
+std::string prediction(size_t sample, std::span<const Answer> answers,
+                       std::span<const std::string> class_names) {
+  Json result{{"sample", sample}};
+  add_answer(result, answers.front(), class_names);
+  if (answers.size() > 1) {
+    for (const Answer &answer : answers) {
+      Json output{{"name", answer.name}};
+      add_answer(output, answer, class_names);
+      result["outputs"].push_back(std::move(output));
+      class_names = {}; // they name the first output's classes
+    }
+  }
+  return line(result);
+}
+
+std::string summary(const nntr::Summary &summary, std::span<const std::string> class_names) {
+  Json layers = Json::array();
+  for (const nntr::LayerSummary &layer : summary.layers)
+    layers.push_back({{"name", layer.name},
+                      {"type", layer.type},
+                      {"inputs", layer.inputs},
+                      {"output_shapes", layer.outputs},
+                      {"parameters", layer.parameters},
+                      {"weight_bytes", layer.weight_bytes},
+                      {"output_bytes", layer.output_bytes}});
+  return line({{"layers", layers},
+               {"inputs", ports(summary.inputs)},
+               {"labels", ports(summary.labels)},
+               {"outputs", ports(summary.outputs)},
+               {"class_names", list(class_names)},
+               {"batch_size", summary.batch_size},
+               {"parameters", summary.parameters},
+               {"trainable_parameters", summary.trainable_parameters},
+               {"training_bytes", or_null(summary.training_bytes)},
+               {"inference_bytes", summary.inference_bytes}});
+}
+
+std::string benchmark(const nntr::BenchmarkReport &report, const nntr::Model &model) {
+  return line({{"step_ms", 1e3 * report.step_seconds},
+               {"backend", model.backend()},
+               {"threads", model.threads()},
+               {"planned_bytes", report.planned_bytes},
+               {"batch_size", model.summary().batch_size},
+               {"steps", report.steps}});
+}
+
+std::string chrome_trace(const nntr::Profile &profile) {
+  // An event at a time: a tree of them all would take ten times the memory of the text.
+  std::string events;
+  for (const nntr::Profile::Event &event : profile.events) {
+    const nntr::Profile::Item &item = profile.items[event.item];
+    events += events.empty() ? "" : ",";
+    events += line({{"name", item.name},
+                    {"cat", item.phase},
+                    {"ph", "X"},
+                    {"ts", 1e6 * event.start},
+                    {"dur", 1e6 * event.seconds},
+                    {"pid", 1},
+                    {"tid", 1}});
+  }
+  return R"({"traceEvents":[)" + events + "]}\n";
+}
+
+} // namespace command::json

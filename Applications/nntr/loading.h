@@ -1,0 +1,16 @@
+#pragma once
+
+#include "commands.h"
+
+namespace command {
+
+/// Loads the request's model, with its warnings going to stderr.
+nntr::Model load_model(const Common &request);
+
+/// Warns if the model has weights to learn, and the request names none.
+void warn_if_untrained(const nntr::Model &model, const Common &request);
+
+/// "avx2 kernels, 2 threads"
+std::string describe_machine(const nntr::Model &model);
+
+} // namespace command

@@ -1,0 +1,22 @@
+nntr_command = executable(
+  'nntr',
+  files(
+    'arguments.cpp',
+    'bench.cpp',
+    'console.cpp',
+    'convert.cpp',
+    'eval.cpp',
+    'inspect.cpp',
+    'json.cpp',
+    'loading.cpp',
+    'main.cpp',
+    'predict.cpp',
+    'profile.cpp',
+    'progress.cpp',
+    'stop_signal.cpp',
+    'text.cpp',
+    'train.cpp',
+  ),
+  dependencies: [nntr_dep, fmt_dep, dependency('CLI11'), dependency('nlohmann_json')],
+  install: true,
+)

@@ -1,0 +1,74 @@
+#include "console.h"
+#include "json.h"
+#include "loading.h"
+#include "profile.h"
+#include "progress.h"
+#include "stop_signal.h"
+#include "text.h"
+
+#include <fmt/format.h>
+
+namespace command {
+namespace {
+
+/// What a shell reports for a process that a signal ended, less the signal's number.
+constexpr int signal_status = 128;
+
+std::string epoch_text(const nntr::EpochReport &report) {
+  return fmt::format("epoch {:{}}/{}  {}{}  {:.1f} s", report.epoch,
+                     std::to_string(report.epochs).size(), report.epochs, as_text(report.train),
+                     report.valid ? "  " + as_text(*report.valid, "valid ") : "", report.seconds);
+}
+
+std::string how_to_resume(const Train &request) {
+  if (!has_extension(request.options.out, ".gguf"))
+    return "Only a run with --out FILE.gguf can go on from the very step, with --resume.";
+  return fmt::format("To go on, run the same command {}.",
+                     request.options.resume ? "again" : "with --resume");
+}
+
+void report_end(const Train &request, const nntr::Model &model, const nntr::TrainReport &report,
+                double seconds) {
+  using End = nntr::TrainReport::End;
+  const char *end = report.end == End::Finished       ? "Finished"
+                    : report.end == End::StoppedEarly ? "Stopped early"
+                                                      : "Interrupted";
+  std::string text =
+      fmt::format("{} with {} epoch{} done, after {:.1f} s ({}).", end, report.epochs_done,
+                  report.epochs_done == 1 ? "" : "s", seconds, describe_machine(model));
+  if (!report.saved.empty())
+    text += fmt::format(" Saved {}.", fmt::join(report.saved, " and "));
+  else if (request.options.out.empty())
+    text += " Nothing was saved, as there is no --out.";
+  note(text);
+  if (report.end == End::Interrupted)
+    note(how_to_resume(request));
+}
+
+} // namespace
+
+int run(const Train &request) {
+  nntr::Model model = load_model(request);
+
+  Progress progress;
+  nntr::TrainOptions options = request.options;
+  options.on_step = [&](const nntr::StepReport &step) { progress.show(step); };
+  options.on_epoch = [&](const nntr::EpochReport &epoch) {
+    print_line(request.json ? json::epoch(epoch) : epoch_text(epoch));
+    flush_results();
+  };
+  options.should_stop = [] { return stop_signal() != 0; };
+
+  catch_stop_signals();
+  const auto start = std::chrono::steady_clock::now();
+  const nntr::TrainReport report = model.train(options);
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+
+  report_end(request, model, report, time.count());
+  if (report.test)
+    (request.json ? note : print_line)(as_text(*report.test, "test "));
+  report_profile(model, request);
+  return report.end == nntr::TrainReport::End::Interrupted ? signal_status + stop_signal() : 0;
+}
+
+} // namespace command
