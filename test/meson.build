@@ -20,6 +20,7 @@ subdir('graph')
 subdir('formats')
 subdir('data')
 subdir('models')
+subdir('command')
 
 foreach name, sources : test_programs
   test(

@@ -1,0 +1,16 @@
+run_pytest = find_program('run_pytest')
+
+foreach part : ['bad_input', 'commands', 'edge_cases', 'models', 'signals', 'usage']
+  name = 'command_' + part
+  test(
+    name,
+    run_pytest,
+    args: [files('test_@0@.py'.format(part)), '--junit-xml=@0@.xml'.format(name)],
+    env: {
+      'NNTR': nntr_command.full_path(),
+      'NNTR_VENV': meson.project_build_root() / 'venv',
+    },
+    depends: nntr_command,
+    timeout: 600,
+  )
+endforeach
