@@ -1,0 +1,48 @@
+# Set-up on Debian 12, for the other scripts to source. It moves to the project's root.
+
+set -euo pipefail
+cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
+
+build_packages=(
+  g++ meson ninja-build pkg-config
+  libcli11-dev libcsv-dev libeigen3-dev libfmt-dev libiniparser-dev libstb-dev libxxhash-dev
+  nlohmann-json3-dev zlib1g-dev
+)
+test_packages=(libgmock-dev libgtest-dev librapidcheck-dev python3-venv)
+benchmark_packages=(libbenchmark-dev libdnnl-dev)
+lint_packages=(clang-format-16 clang-tidy-16 python3-venv)
+
+venv=build/venv
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# Leaves apt alone if every package is there.
+install_packages() {
+  local package missing=()
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}" >&2
+  as_root apt-get update -q
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qy --no-install-recommends "${missing[@]}"
+}
+
+# The copy of the list marks an installation that is whole and up to date.
+install_python_tools() {
+  cmp -s scripts/requirements.txt $venv/requirements.txt && return 0
+  /usr/bin/python3 -m venv $venv
+  $venv/bin/python -m pip install --quiet --disable-pip-version-check -r scripts/requirements.txt
+  cp scripts/requirements.txt $venv/
+}
+
+is_configured() { [[ -f build/build.ninja ]]; }
+
+# Takes Meson's options. Meson uses ccache by itself where that is installed.
+configure() {
+  if is_configured; then meson setup --reconfigure build "$@"; else meson setup build "$@"; fi
+}
