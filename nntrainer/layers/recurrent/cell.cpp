@@ -1,7 +1,6 @@
 #include "nntrainer/layers/recurrent/cell.h"
 
 #include "nntrainer/tensor/ops/elementwise.h"
-#include "nntrainer/tensor/ops/matmul.h"
 
 namespace nntrainer {
 namespace {
@@ -128,11 +127,11 @@ public:
     z.activate();
     r.activate();
     if (reset_after) {
-      ops::matmul(cpu, h, step.weight, step.memo, {.bias = step.bias});
+      step.weight.multiply(cpu, h, step.memo, Write::Overwrite, step.bias);
       ops::multiply(cpu, r.value, step.memo, g.kept, Write::Add);
     } else {
       ops::multiply(cpu, r.value, h, step.memo);
-      ops::matmul(cpu, step.memo, step.weight, g.kept, {.write = Write::Add, .bias = step.bias});
+      step.weight.multiply(cpu, step.memo, g.kept, Write::Add, step.bias);
     }
     g.activate();
 
@@ -159,10 +158,10 @@ public:
     if (reset_after) {
       ops::multiply(cpu, g.kept, step.memo, r.gradient);
       ops::multiply(cpu, g.kept, r.value, step.memo);
-      ops::matmul(cpu, step.memo, step.weight.transposed(), dh, {.write = Write::Add});
+      step.weight.multiply(cpu, step.memo, dh, Write::Add);
     } else {
       const Tensor d_memo = spare(step);
-      ops::matmul(cpu, g.kept, step.weight.transposed(), d_memo);
+      step.weight.multiply(cpu, g.kept, d_memo, Write::Overwrite);
       ops::multiply(cpu, d_memo, h, r.gradient);
       ops::multiply(cpu, d_memo, r.value, dh, Write::Add);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "nntrainer/layers/recurrent/options.h"
+#include "nntrainer/tensor/ops/reused_matrix.h"
 
 #include <memory>
 
@@ -16,8 +17,10 @@ struct CellStep {
   /// Forward leaves here what backward needs, and backward replaces that with the gradient.
   Tensor gates;
   States before, after;
-  /// For an indirect gate: its columns of R and of b_hh, and `unit` values that backward gets back.
-  Tensor weight, bias, memo;
+  /// For an indirect gate: its columns of R, which backward gets transposed.
+  const ops::ReusedMatrix &weight;
+  /// Its columns of b_hh, and `unit` values that forward leaves for backward.
+  Tensor bias, memo;
   /// [Cell::Form::work_blocks(), samples, unit], free for any use.
   Tensor work;
 };

@@ -29,6 +29,14 @@ Recurrence::Recurrence(Declaration &d, Slot x, Route route, const RecurrentOptio
   }
   work = d.scratch({form.work_blocks(), batch, unit});
   d_inputs = d.scratch({route.steps, batch, width}, Pass::Backward);
+
+  const auto packed = [&](size_t rows, size_t columns, Pass pass) {
+    return d.scratch(ops::ReusedMatrix::storage(d.cpu(), rows, columns), pass);
+  };
+  packed_direct = packed(unit, form.direct_gates() * unit, Pass::Forward);
+  packed_direct_transposed = packed(form.direct_gates() * unit, unit, Pass::Backward);
+  if (form.has_indirect_gate)
+    packed_indirect = packed(unit, unit, Pass::Both);
 }
 
 void Recurrence::declare_weights(Declaration &d, const RecurrentOptions &options) {
@@ -82,23 +90,38 @@ Tensor Recurrence::state_gradient(const Step &s, size_t state) const {
   return s[carries[state]].slice(0, 0, batch(s));
 }
 
+Recurrence::Packed Recurrence::pack(const Step &s, Pass pass) const {
+  const bool forward = pass == Pass::Forward;
+  const auto packed = [&](const Tensor &columns, Slot memory) {
+    return ops::ReusedMatrix{s.cpu, forward ? columns : columns.transposed(), s[memory]};
+  };
+  const Tensor &weight = s[from_hidden.weight];
+  return {packed(direct(weight), forward ? packed_direct : packed_direct_transposed),
+          form.has_indirect_gate ? packed(indirect(weight), packed_indirect) : ops::ReusedMatrix{}};
+}
+
+/// A thread that takes its own samples through all steps never waits for another, but reads all
+/// of R at each step. With too few samples to repay that, the threads share each step instead.
 void Recurrence::for_samples(const Step &s, FunctionRef<void(Samples)> task) const {
-  s.cpu.parallel_ranges(batch(s), divide_up(batch(s), s.cpu.threads()),
+  constexpr size_t least_share = 4;
+  const size_t share = divide_up(batch(s), s.cpu.threads());
+  s.cpu.parallel_ranges(batch(s), share < least_share ? batch(s) : share,
                         [&](size_t begin, size_t end) {
                           task({begin, end - begin});
                         });
 }
 
-CellStep Recurrence::cell_step(const Step &s, size_t row, Samples samples) const {
+CellStep Recurrence::cell_step(const Step &s, size_t row, Samples samples,
+                               const Packed &weight) const {
   CellStep step{.cpu = s.cpu,
                 .gates = samples.of(by_time(s, gates).at(0, row)),
+                .weight = weight.indirect,
                 .work = s[work].slice(1, samples.first, samples.count)};
   for (size_t state = 0; state < form.states; ++state) {
     step.before[state] = samples.of(states_before(s, state).at(0, row));
     step.after[state] = samples.of(states_after(s, state).at(0, row));
   }
   if (form.has_indirect_gate) {
-    step.weight = indirect(s[from_hidden.weight]);
     step.bias = indirect(s[from_hidden.bias]);
     step.memo = samples.of(by_time(s, memos).at(0, row));
   }
@@ -119,12 +142,12 @@ void Recurrence::forward(const Step &s) const {
   ops::copy(s.cpu, on_route(s[x]), by_time(s, inputs));
   from_input.forward(s, by_time(s, inputs).rows(), by_time(s, gates).rows());
 
-  const Tensor weight = direct(s[from_hidden.weight]), bias = direct(s[from_hidden.bias]);
+  const Packed weight = pack(s, Pass::Forward);
+  const Tensor bias = direct(s[from_hidden.bias]);
   for_samples(s, [&](Samples samples) {
     for (size_t t = 0; t < route.steps; ++t) {
-      const CellStep step = cell_step(s, row_at(t), samples);
-      ops::matmul(s.cpu, step.before[0], weight, direct(step.gates),
-                  {.write = Write::Add, .bias = bias});
+      const CellStep step = cell_step(s, row_at(t), samples, weight);
+      weight.direct.multiply(s.cpu, step.before[0], direct(step.gates), Write::Add, bias);
       cell->forward(step);
       drop_out(s, row_at(t), samples, step.after[0]);
     }
@@ -132,7 +155,7 @@ void Recurrence::forward(const Step &s) const {
 }
 
 void Recurrence::backward(const Step &s, const Tensor &d_outputs, Write write) const {
-  const Tensor weight = direct(s[from_hidden.weight]).transposed();
+  const Packed weight = pack(s, Pass::Backward);
   for_samples(s, [&](Samples samples) {
     States carry;
     for (size_t state = 0; state < form.states; ++state)
@@ -141,12 +164,12 @@ void Recurrence::backward(const Step &s, const Tensor &d_outputs, Write write) c
 
     for (size_t t = route.steps; t-- > 0;) {
       const size_t row = row_at(t);
-      const CellStep step = cell_step(s, row, samples);
+      const CellStep step = cell_step(s, row, samples, weight);
       if (d_outputs)
         ops::add(s.cpu, dh, samples.of(d_outputs.at(1, row)), dh);
       drop_out(s, row, samples, dh);
       cell->backward(step, carry);
-      ops::matmul(s.cpu, direct(step.gates), weight, dh, {.write = Write::Add});
+      weight.direct.multiply(s.cpu, direct(step.gates), dh, Write::Add);
     }
   });
 

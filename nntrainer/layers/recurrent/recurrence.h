@@ -42,6 +42,11 @@ private:
     Tensor of(const Tensor &rows) const { return rows.slice(0, first, count); }
   };
 
+  /// The columns of R, packed for all steps of one pass; in backward they are transposed.
+  struct Packed {
+    ops::ReusedMatrix direct, indirect;
+  };
+
   void declare_weights(Declaration &d, const RecurrentOptions &options);
 
   size_t batch(const Step &s) const { return s[x].size(0); }
@@ -58,8 +63,9 @@ private:
   Tensor direct(const Tensor &columns) const;
   Tensor indirect(const Tensor &columns) const;
 
+  Packed pack(const Step &s, Pass pass) const;
   void for_samples(const Step &s, FunctionRef<void(Samples)> task) const;
-  CellStep cell_step(const Step &s, size_t row, Samples samples) const;
+  CellStep cell_step(const Step &s, size_t row, Samples samples, const Packed &weight) const;
   void drop_out(const Step &s, size_t row, Samples samples, const Tensor &h) const;
   void recurrent_weight_gradients(const Step &s) const;
 
@@ -72,6 +78,7 @@ private:
   Slot x;
   Projection from_input, from_hidden;
   Slot inputs, gates, memos, work, d_inputs;
+  Slot packed_direct, packed_direct_transposed, packed_indirect;
   std::array<Slot, 2> states, carries;
 };
 

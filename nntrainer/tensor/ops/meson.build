@@ -11,6 +11,7 @@ engine_sources += files(
   'pooling.cpp',
   'quantize.cpp',
   'reduce.cpp',
+  'reused_matrix.cpp',
   'walk.cpp',
 )
 engine_sources += files('matmul.cpp', 'matmul_blocks.cpp')

@@ -25,6 +25,9 @@ const CheckedLayers checked{
     {"gru", "unit=3 | reset_after=false | return_sequences=true", {sequence}},
     {"gru", "unit=3 | integrate_bias=true | return_sequences=true | dropout_rate=0.3", {sequence}},
     {"gru", "unit=3 | hidden_state_activation=gelu | recurrent_activation=swish", {sequence}},
+    // Enough samples for each thread to take its own.
+    {"lstm", "unit=2 | return_sequences=true | dropout_rate=0.3", {{13, 1, 2, 1}}},
+    {"gru", "unit=2", {{13, 1, 2, 1}}},
     {"rnncell", "unit=3 | dropout_rate=0.3", {input, state}},
     {"lstmcell", "unit=3", {input, state, state}},
     {"grucell", "unit=3", {input, state}},
