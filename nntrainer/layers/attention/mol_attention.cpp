@@ -112,15 +112,10 @@ public:
   }
 
   void backward(const Step &s) const override {
-    if (const Tensor &d_context = s.grad(context)) {
-      ops::matmul(s.cpu, d_context, s[value].transposed(), current(s, d_scores));
-      if (s.grad(value))
-        ops::multiply(s.cpu, current(s, scores).transposed(), d_context, s.grad(value));
-    } else {
-      ops::fill(s.cpu, 0, s[d_scores]);
-      if (s.grad(value))
-        ops::fill(s.cpu, 0, s.grad(value));
-    }
+    const Tensor &d_context = s.grad(context);
+    ops::matmul(s.cpu, d_context, s[value].transposed(), current(s, d_scores));
+    if (s.grad(value))
+      ops::multiply(s.cpu, current(s, scores).transposed(), d_context, s.grad(value));
     s.cpu.parallel_for(s[query].size(0), [&](size_t sample) { score_backward(s, sample); });
 
     const Tensor d_shares = shares(s, d_mixture), dh = current(s, d_hidden);

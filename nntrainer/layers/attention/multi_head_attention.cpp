@@ -2,7 +2,6 @@
 #include "nntrainer/layers/layer_type.h"
 #include "nntrainer/layers/weight_options.h"
 #include "nntrainer/tensor/ops/attention.h"
-#include "nntrainer/tensor/ops/elementwise.h"
 
 #include <cmath>
 
@@ -88,12 +87,7 @@ public:
   }
 
   void backward(const Step &s) const override {
-    if (s.grad(y))
-      to_output.backward(s, rows(s, context), s.grad(y).rows(), rows(s, d_context));
-    else
-      for (const Tensor &unused : {s.grad(to_output.weight), s.grad(to_output.bias), s[d_context]})
-        if (unused)
-          ops::fill(s.cpu, 0, unused);
+    to_output.backward(s, rows(s, context), s.grad(y).rows(), rows(s, d_context));
 
     const auto wanted = [&](const Branch &branch) {
       return branch.needs_gradient(s) ? heads(s, branch.gradient) : Tensor{};

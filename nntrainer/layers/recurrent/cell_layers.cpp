@@ -44,10 +44,7 @@ public:
 protected:
   void take_gradients(const Step &s) const {
     for (size_t state = 0; state < recurrence->state_count(); ++state)
-      if (const Tensor &gradient = s.grad(after[state]))
-        ops::copy(s.cpu, gradient.rows(), recurrence->state_gradient(s, state));
-      else
-        ops::fill(s.cpu, 0, recurrence->state_gradient(s, state));
+      ops::copy(s.cpu, s.grad(after[state]).rows(), recurrence->state_gradient(s, state));
   }
 
   void pass_gradients(const Step &s) const {
@@ -169,8 +166,7 @@ public:
     pass_gradients(s);
     for (size_t state = 0; state < 2; ++state) {
       const float *d_next = s.grad(after[state]).data();
-      float *d_old = s.grad(before[state]).data();
-      if (d_next && d_old)
+      if (float *d_old = s.grad(before[state]).data())
         for_each_mask(s, state, [&](size_t i, float mask) { d_old[i] += (1 - mask) * d_next[i]; });
     }
   }
