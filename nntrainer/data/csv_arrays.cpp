@@ -95,8 +95,14 @@ void add_first_label(Arrays &arrays, const CsvTable &table, std::span<const size
                      const Field &label, const DataOptions &options) {
   const bool is_classes = columns.size() == label_rows(label) && class_count(label) > 1;
   Words words = is_classes ? words_in(table, columns) : Words{};
-  if (words.empty() || !are_class_names(words, options))
+  if (words.empty() || !are_class_names(words, options)) {
+    // As in MNIST's tables, whose label comes first and whose last pixel is always 0.
+    if (words.size() == 1 && words.begin()->second.count > 1 && table.columns() > 1 &&
+        options.label_column.empty() && options.warn)
+      options.warn(fmt::format("{}: the label is {} in every row; is it in another column?",
+                               table.path(), words.begin()->first));
     return add_numbers(arrays, table, columns);
+  }
   const size_t header_line = table.has_numbers() || table.columns() > 1
                                  ? 0
                                  : drop_header_word(words, arrays.fields[0]->samples);
@@ -163,6 +169,17 @@ Columns named_columns(const CsvTable &table, std::string_view list) {
     columns.push_back(found[0]);
   }
   return columns;
+}
+
+/// Without a name for it the label is the last column, though the header may suggest another.
+void warn_of_label_among(const CsvTable &table, size_t inputs, const Warn &warn) {
+  for (std::string_view name : {"label", "class", "target"})
+    for (size_t column : columns_called(table, name))
+      if (column < inputs)
+        warn(
+            fmt::format("{}: the column \"{}\" is read as an input; if it is the label, name it as "
+                        "the label column",
+                        table.path(), table.column_names()[column]));
 }
 
 size_t sum(std::span<const size_t> counts) {
@@ -232,6 +249,8 @@ Arrays open_csv(const std::string &path, const SampleFormat &format, const DataO
   if (!reads_labels(format, options) && named.empty() && table.columns() > inputs && options.warn)
     options.warn(fmt::format("{}: the inputs are taken to be the first {} of the {} columns", path,
                              inputs, table.columns()));
+  if (named.empty() && options.warn)
+    warn_of_label_among(table, inputs, options.warn);
 
   Columns order = all_columns(table);
   std::erase_if(order, [&](size_t column) { return std::ranges::count(named, column) > 0; });

@@ -94,7 +94,10 @@ float CsvTable::number(const CsvRow &row, size_t column) const {
     fail("{}: \"{:.40}\" has another decimal mark than {}; use one in the whole file",
          place(row.line, column), cell, mark_witness);
   if (!value)
-    fail("{}: \"{:.40}\" is not a number", place(row.line, column), cell);
+    fail("{}: \"{:.40}\" is not a number{}", place(row.line, column), cell,
+         row.line == layout.first_line
+             ? "; only the label, which is the last column unless one is named, may hold words"
+             : "");
   if (!(std::abs(*value) <= FLT_MAX))
     fail("{}: \"{:.40}\" is not a finite 32-bit float", place(row.line, column), cell);
   return static_cast<float>(*value);

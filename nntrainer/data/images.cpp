@@ -41,6 +41,11 @@ ImageSize target_size(const std::string &path, const Field &input) {
   own.height = std::abs(own.height); // negative in a top-down BMP
   if (own.pixels() > most_pixels)
     fail("{}: the image has {}x{} pixels; the limit is 128M in all", path, own.width, own.height);
+  // stb_image 2.27 misreads these two kinds of PGM and PPM without a word.
+  if (const std::string extension = extension_of(path); extension == ".pgm" || extension == ".ppm")
+    if (stbi_is_16_bit(path.c_str()) ||
+        InputFile{path}.size() < own.pixels() * static_cast<size_t>(own.channels))
+      fail("{}: the image is cut short or has 16 bits a channel; save it as PNG", path);
 
   const Shape &shape = input.shape;
   if (shape.elements() != shape.back())

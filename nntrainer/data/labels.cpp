@@ -2,9 +2,13 @@
 
 #include "nntrainer/base/text.h"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
+#include <map>
 
 namespace nntrainer {
 namespace {
@@ -40,6 +44,33 @@ std::vector<std::string> by_own_numbers(std::span<const std::string> found, size
   return classes;
 }
 
+/// macOS spells "é" as two code points, and other systems as one. Empty if it is not UTF-8.
+std::string composed(const std::string &name) {
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void *)> text{
+      utf8proc_NFC(reinterpret_cast<const utf8proc_uint8_t *>(name.c_str())), std::free};
+  return text ? reinterpret_cast<const char *>(text.get()) : "";
+}
+
+std::vector<std::string> distinct_sorted(std::vector<std::string> names, const std::string &path) {
+  std::ranges::transform(names, names.begin(), composed);
+  if (std::ranges::count(names, "") > 0)
+    fail("{}: a class name is not UTF-8 text; save it in that encoding", path);
+  std::ranges::sort(names);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
+}
+
+/// "a" and "A" may well be two classes, so they are not joined.
+void warn_of_twins(std::span<const std::string> classes, const std::string &path,
+                   const Warn &warn) {
+  std::map<std::string, std::string_view> spellings;
+  for (const std::string &name : classes)
+    if (const auto [twin, is_new] = spellings.emplace(lower_case(name), name); !is_new)
+      return warn(fmt::format("{}: \"{}\" and \"{}\" differ only in letter case, and count as two "
+                              "classes",
+                              path, twin->second, name));
+}
+
 } // namespace
 
 size_t label_rows(const Field &label) { return label.shape.elements() / row_width(label); }
@@ -72,7 +103,9 @@ void complete_label(const Field &label, size_t given, float *values) {
 std::vector<std::string> number_classes(std::vector<std::string> found, const std::string &path,
                                         const Field &label, const DataOptions &options) {
   const size_t count = class_count(label);
-  std::ranges::sort(found);
+  found = distinct_sorted(std::move(found), path);
+  if (options.class_names.empty() && options.warn)
+    warn_of_twins(found, path, options.warn);
   const auto &classes = options.class_names.empty() ? found : options.class_names;
   if (classes.size() > count)
     fail("{}: there are {} classes ({}), but {} has outputs for {}", path, classes.size(),
@@ -89,7 +122,10 @@ std::vector<std::string> number_classes(std::vector<std::string> found, const st
 }
 
 size_t class_number(const std::string &name, std::span<const std::string> classes) {
-  const auto found = std::ranges::find(classes, name);
+  const std::string wanted = composed(name);
+  auto found = std::ranges::find(classes, wanted);
+  if (found == classes.end() && std::ranges::count(classes, lower_case(wanted), lower_case) == 1)
+    found = std::ranges::find(classes, lower_case(wanted), lower_case);
   if (found == classes.end())
     fail("the model has no class \"{:.60}\"; it has {}", name, list_of(classes));
   return static_cast<size_t>(found - classes.begin());

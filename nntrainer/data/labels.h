@@ -19,7 +19,8 @@ void complete_label(const Field &label, size_t given, float *values);
 std::vector<std::string> number_classes(std::vector<std::string> found, const std::string &path,
                                         const Field &label, const DataOptions &options);
 
-/// The position of `name` among `classes`. It throws, without a place, if there is none.
+/// The position of `name` among `classes`, in any letter case that leaves no doubt. It throws,
+/// without a place, if there is none.
 size_t class_number(const std::string &name, std::span<const std::string> classes);
 
 /// The first few names, quoted, for a message.

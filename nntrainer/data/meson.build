@@ -17,6 +17,7 @@ engine_sources += files(
 engine_deps += [
   # libcsv has no pkg-config file.
   cpp.find_library('csv', has_headers: 'csv.h'),
+  dependency('libutf8proc'),
   dependency('stb', include_type: 'system'),
   dependency('zlib'),
 ]

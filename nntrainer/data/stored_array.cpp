@@ -10,6 +10,9 @@ namespace nntrainer {
 namespace {
 
 constexpr size_t largest_fortran_array = size_t{1} << 30;
+// Reading a class number from the file would cost a system call for a few bytes.
+constexpr size_t largest_tiny_sample = 64;
+constexpr size_t largest_loaded_file = size_t{1} << 24;
 
 /// A look-up has the bits of a division, without its cost.
 constexpr auto pixel_values = [] {
@@ -147,6 +150,12 @@ std::unique_ptr<Array> open_npy(const std::string &path, BytesAre meaning) {
   const NpyHeader header = read_npy_header(file);
   if (header.axes.empty())
     fail("{}: the array is a single number; its first axis must count the samples", path);
+  const bool is_tiny =
+      file.size() <= largest_loaded_file &&
+      array_bytes(std::span{header.axes}.subspan(1), header.type) <= largest_tiny_sample;
+  if (!header.fortran_order && is_tiny)
+    return std::make_unique<LoadedArray>(path, header.axes, header.type, meaning,
+                                         std::move(file.read_all().erase(0, header.data_offset)));
   if (!header.fortran_order)
     return std::make_unique<StreamedArray>(std::move(file), header, meaning);
 

@@ -15,7 +15,7 @@ bool starts_like_idx(std::string_view start);
 /// The whole file is kept in memory, in its own number type.
 std::unique_ptr<Array> open_idx(const std::string &path, BytesAre meaning);
 
-/// Samples are read from the file as they are needed, unless it is in Fortran order.
+/// Samples are read from the file as they are needed, unless they are tiny or in Fortran order.
 std::unique_ptr<Array> open_npy(const std::string &path, BytesAre meaning);
 
 } // namespace nntrainer

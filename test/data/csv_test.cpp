@@ -114,6 +114,23 @@ TEST_F(Csv, WordsAreNumberedInSortedOrderOrAsTheModelHasThem) {
   EXPECT_EQ(parse("1,2,3\n"), (Samples{{1, 2, 0, 1}}));
 }
 
+TEST_F(Csv, SpellingsOfAClassAreJoinedOrPointedOut) {
+  EXPECT_EQ(parse("1,2,\u00e9\n3,4,e\u0301\n5,6,a\n"),
+            (Samples{{1, 2, 0, 1}, {3, 4, 0, 1}, {5, 6, 1, 0}}));
+  EXPECT_TRUE(rejects("1,2,\xe9\n3,4,a\n", {"t.csv", "UTF-8"}));
+  EXPECT_EQ(parse("1,2,a\n3,4,A\n"), (Samples{{1, 2, 0, 1}, {3, 4, 1, 0}}));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("only in letter case")));
+  options.class_names = {"cat", "dog"};
+  EXPECT_EQ(parse("1,2,DOG\n"), (Samples{{1, 2, 0, 1}}));
+}
+
+TEST_F(Csv, ALabelThatSeemsToComeFirstIsPointedOut) {
+  parse("Label,a,b\n1,5,0\n0,6,0\n");
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("\"Label\" is read as an input"),
+                                    HasSubstr("the label is 0 in every row")));
+  EXPECT_TRUE(rejects("kind,a,b\ncat,5,0\n", {"t.csv:2: column 1", "last column unless"}));
+}
+
 TEST_F(Csv, ASingleUnitTakesTwoWordsOnlyIfItIsBinary) {
   format.labels = {label_of(1, LabelKind::Binary)};
   EXPECT_EQ(parse("1,2,yes\n3,4,no\n"), (Samples{{1, 2, 1}, {3, 4, 0}}));

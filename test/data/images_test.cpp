@@ -95,6 +95,10 @@ TEST_F(Images, BadImagesAreFoundOnOpening) {
   EXPECT_TRUE(refuses({"set"}, {"broken.png", "cannot decode"}));
   folder.write("set/a/broken.png", "P5 20000 20000 255\n");
   EXPECT_TRUE(refuses({"set"}, {"broken.png", "20000x20000", "limit"}));
+  folder.write("deep/a/1.pgm", "P5 1 2 65535\nabcd");
+  EXPECT_TRUE(refuses({"deep"}, {"1.pgm", "16 bits"}));
+  folder.write("cut/a/1.pgm", "P5 9 9 255\nabcd");
+  EXPECT_TRUE(refuses({"cut"}, {"1.pgm", "cut short"}));
 }
 
 } // namespace
