@@ -16,7 +16,8 @@ constexpr auto names_of(Activation) {
 
 namespace ops {
 
-/// y = kind(x), with any strides; y may be x. Softmax works along the last axis.
+/// y = kind(x), with any strides; y may be x. Softmax works along the last axis, whose stride
+/// must be 1 if it has more than 65,536 positions.
 void activate(Cpu &cpu, Activation kind, const Tensor &x, const Tensor &y);
 
 /// Whether the derivative follows from the output, so that backward need not keep the input.
