@@ -24,7 +24,22 @@ struct BlockField {
   uint8_t size, count;
 };
 
-/// y = x·Wᵀ for the panel W of one type, whose rows have k elements.
+/// y = alpha * x * wᵀ + bias + y, for x of m × k and the first n rows of the panel w; the last two
+/// terms are optional.
+struct PanelProduct {
+  size_t m, n, k;
+  const std::byte *input; ///< the rows of x as `quantize_input` leaves them, or else as floats
+  size_t input_step;      ///< in bytes
+  const std::byte *panel;
+  float *y;
+  size_t y_step;
+  float alpha;
+  const float *bias;
+  bool add;
+  float *sums; ///< room for m × `panel_rows` partial sums
+};
+
+/// The kernels of one type, on rows of k elements.
 struct PanelKernels {
   /// The parts of a block, in order; unused entries are empty.
   BlockField fields[3];
@@ -34,31 +49,18 @@ struct PanelKernels {
   /// Rounds a row of x to the levels of Q8_0, or of Q8_K for blocks of 256, with float scales.
   void (*quantize_input)(const float *x, size_t k, std::byte *input);
 
-  /// sums[i * panel_rows + r] = (row i of the input) · (row r of the panel), for i below m. The
-  /// bits of a sum do not depend on m.
-  void (*multiply)(const std::byte *panel, size_t k, const std::byte *input, size_t input_step,
-                   size_t m, float *sums);
+  /// The bits of a row of y do not depend on the other rows.
+  void (*multiply)(const PanelProduct &product);
 
   /// y[c * y_step + r] = element `first + c` of row r, for c below `count`. In a quantised type,
   /// `first` and `count` are multiples of 32.
   void (*expand)(const std::byte *panel, size_t first, size_t count, float *y, size_t y_step);
 };
 
-/// y = alpha * sums + bias + y, for the first n of a panel's rows; the last two are optional.
-struct PanelOutput {
-  size_t m, n;
-  float *y;
-  size_t y_step;
-  float alpha;
-  const float *bias;
-  bool add;
-};
-
 /// The kernels of the half-precision and quantised types.
 struct QuantizedKernels {
   ConversionKernels convert_fp16, convert_bf16;
   PanelKernels fp16, bf16, q8_0, q4_0, q4_1, q5_0, q5_1, mxfp4, q4_k, q5_k, q6_k;
-  void (*store_sums)(const float *sums, const PanelOutput &output);
 };
 
 } // namespace nntrainer

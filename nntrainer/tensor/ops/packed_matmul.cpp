@@ -95,19 +95,21 @@ void matmul(Cpu &cpu, const Tensor &x, const PackedMatrix &w, const Tensor &y,
   const Input input = input_for(cpu, w.type(), x, scratch);
   const size_t panels = w.panels(), batch = batch_rows(m, input.step, panels, cpu.free_threads());
   const auto multiply = [&](size_t first_row, size_t panel) {
-    const size_t rows = std::min(batch, m - first_row), column = panel * panel_rows;
-    const PanelOutput output{.m = rows,
-                             .n = std::min(panel_rows, n - column),
-                             .y = &y(first_row, column),
-                             .y_step = y.stride(0),
-                             .alpha = options.alpha,
-                             .bias = options.bias ? options.bias.data() + column : nullptr,
-                             .add = options.write == Write::Add};
-    float *sums = cpu.workspace().data();
-    kernels.multiply(w.panel(panel), k, input.data + first_row * input.step, input.step, rows,
-                     sums);
-    cpu.kernels().quantized->store_sums(sums, output);
-    activate_rows(cpu.kernels(), options.activation, output.y, output.y_step, rows, output.n);
+    const size_t column = panel * panel_rows;
+    const PanelProduct p{.m = std::min(batch, m - first_row),
+                         .n = std::min(panel_rows, n - column),
+                         .k = k,
+                         .input = input.data + first_row * input.step,
+                         .input_step = input.step,
+                         .panel = w.panel(panel),
+                         .y = &y(first_row, column),
+                         .y_step = y.stride(0),
+                         .alpha = options.alpha,
+                         .bias = options.bias ? options.bias.data() + column : nullptr,
+                         .add = options.write == Write::Add,
+                         .sums = cpu.workspace().data()};
+    kernels.multiply(p);
+    activate_rows(cpu.kernels(), options.activation, p.y, p.y_step, p.m, p.n);
   };
   const size_t products = std::min(batch, m) * panel_rows * k;
   cpu.parallel_ranges(divide_up(m, batch) * panels, least_products / (products + 1),

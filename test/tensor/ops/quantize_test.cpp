@@ -100,7 +100,7 @@ TEST_F(Quantize, ErrorOnNormalValuesIsThatOfGgml) {
   Random random{1};
   std::vector<float> x(1 << 16);
   std::ranges::generate(x, [&] { return random.normal(); });
-  // The root mean square errors of ggml's quantisers on such values, plus 1% for the sample.
+  // The root mean square errors of ggml's quantisers on such values, with up to 1% for the sample.
   for (auto [type, limit] : {std::pair{Q8_0, 0.00541},
                              {Q4_0, 0.0868},
                              {Q4_K, 0.0721},

@@ -13,36 +13,31 @@ template <class Half> auto load_column(const std::byte *panel, size_t column, si
 }
 
 template <class Half, size_t rows, size_t vectors>
-[[gnu::flatten]] void multiply_half_rows(const std::byte *panel, size_t k, const std::byte *input,
-                                         size_t input_step, float *sums) {
+[[gnu::flatten]] void multiply_half_rows(const PanelProduct &p, size_t first, size_t last) {
   using V = typename Half::V;
-  for (size_t row = 0; row < panel_rows; row += vectors * V::width) {
-    PanelTile<V, rows, vectors> tile;
-    tile.clear();
-    for (size_t c = 0; c < k; ++c) {
-      if constexpr (rows == 1)
-        prefetch_after<half_column_bytes>(panel + c * half_column_bytes);
-      tile.each([&](size_t i, size_t v) {
-        const V x{reinterpret_cast<const float *>(input + i * input_step)[c]};
-        tile.at[i][v] = fma(load_column<Half>(panel, c, row + v * V::width), x, tile.at[i][v]);
-      });
+  finish_tiles<V, rows>(p, first, last, [&](size_t top, float *sums) {
+    for (size_t row = 0; row < panel_rows; row += vectors * V::width) {
+      PanelTile<V, rows, vectors> tile;
+      tile.clear();
+      for (size_t c = 0; c < p.k; ++c) {
+        if constexpr (rows == 1)
+          prefetch_after<half_column_bytes>(p.panel + c * half_column_bytes);
+        tile.each([&](size_t i, size_t v) {
+          const V x{reinterpret_cast<const float *>(p.input + (top + i) * p.input_step)[c]};
+          tile.at[i][v] = fma(load_column<Half>(p.panel, c, row + v * V::width), x, tile.at[i][v]);
+        });
+      }
+      tile.store(sums + row);
     }
-    tile.store(sums + row);
-  }
+  });
 }
 
-template <class Half>
-void multiply_half(const std::byte *panel, size_t k, const std::byte *input, size_t input_step,
-                   size_t m, float *sums) {
+template <class Half> void multiply_half(const PanelProduct &p) {
   using V = typename Half::V;
   constexpr size_t rows = V::registers == 32 ? 8 : 6;
-  size_t i = 0;
-  for (; i + rows <= m; i += rows)
-    multiply_half_rows<Half, rows, 2>(panel, k, input + i * input_step, input_step,
-                                      sums + i * panel_rows);
-  for (; i < m; ++i)
-    multiply_half_rows<Half, 1, single_row_vectors<V>>(panel, k, input + i * input_step, 0,
-                                                       sums + i * panel_rows);
+  const size_t tiled = p.m - p.m % rows;
+  multiply_half_rows<Half, rows, 2>(p, 0, tiled);
+  multiply_half_rows<Half, 1, single_row_vectors<V>>(p, tiled, p.m);
 }
 
 template <class Half>

@@ -31,25 +31,38 @@ template <Vector V, size_t rows, size_t vectors> struct PanelTile {
 template <Vector V>
 constexpr size_t single_row_vectors = smaller(panel_rows / V::width, V::registers / 4);
 
-/// Asks for the weights that will follow these. A CPU's own prefetcher stops at each page's end.
+/// Fetches later weights into the second-level cache. A CPU's own prefetcher stops at each page's
+/// end, and cannot follow the jumps within a block of up to 6,720 bytes.
 template <size_t bytes> void prefetch_after(const std::byte *weights) {
-  constexpr size_t distance = 2048, line = 64;
+  constexpr size_t distance = 12288, line = 64;
   unrolled<(bytes + line - 1) / line>(
-      [&](size_t i) { __builtin_prefetch(weights + distance + i * line); });
+      [&](size_t i) { __builtin_prefetch(weights + distance + i * line, 0, 2); });
 }
 
-template <Vector V> void store_sums(const float *sums, const PanelOutput &output) {
-  const PanelOutput to = output;
-  for (size_t i = 0; i < to.m; ++i)
-    for_each_vector<V>(to.n, [&](size_t r, auto lanes) {
-      float *y = to.y + i * to.y_step + r;
-      V value = V::load(sums + i * panel_rows + r) * V{to.alpha};
-      if (to.bias)
-        value = value + V::load(to.bias + r, lanes);
-      if (to.add)
-        value = value + V::load(y, lanes);
-      value.store(y, lanes);
-    });
+template <Vector V>
+[[gnu::noinline]] void store_rows(const PanelProduct &product, size_t first, size_t rows) {
+  const PanelProduct p = product; // a copy, which no store can change
+  for_each_vector<V>(p.n, [&](size_t r, auto lanes) {
+    const V bias = p.bias ? V::load(p.bias + r, lanes) : V{0.f};
+    for (size_t i = first; i < first + rows; ++i) {
+      float *y = p.y + i * p.y_step + r;
+      const V value = fma(V::load(p.sums + i * panel_rows + r), V{p.alpha}, bias);
+      (p.add ? value + V::load(y, lanes) : value).store(y, lanes);
+    }
+  });
+}
+
+/// Covers rows [first, last) of y with tiles, whose sums `multiply(first row, sums)` completes.
+/// Rows of y lie far apart, so each tile's are fetched and stored while others are computed.
+template <Vector V, size_t rows, class Multiply>
+void finish_tiles(const PanelProduct &p, size_t first, size_t last, const Multiply &multiply) {
+  for (; first < last; first += rows) {
+    for (size_t i = first; i < first + rows; ++i)
+      for (size_t r = 0; r < p.n; r += 16)
+        __builtin_prefetch(p.y + i * p.y_step + r, 1);
+    multiply(first, p.sums + first * panel_rows);
+    store_rows<V>(p, first, rows);
+  }
 }
 
 } // namespace

@@ -22,7 +22,6 @@ template <Integers I> consteval QuantizedKernels quantized_kernels() {
       .q4_k = quantized_panels<FormatWithMins<I, BlockQ4_K, 4>>(),
       .q5_k = quantized_panels<FormatWithMins<I, BlockQ5_K, 5>>(),
       .q6_k = quantized_panels<FormatQ6_K<I>>(),
-      .store_sums = store_sums<typename I::Floats>,
   };
 }
 

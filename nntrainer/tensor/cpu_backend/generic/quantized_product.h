@@ -6,12 +6,12 @@
 namespace nntrainer {
 namespace {
 
-/// Adds to `sums` the products of `count` blocks of a panel, from its row `first_row`, with `rows`
-/// rows of input. W is how the blocks are stored: F, or `Unpacked<F>`.
+/// The products of `count` blocks of a panel, from its row `first_row`, with `rows` rows of input.
+/// If it `continues`, they are added to `sums`. W is how the blocks lie: F, or `Unpacked<F>`.
 template <class F, class W, size_t rows, size_t vectors>
-[[gnu::flatten, gnu::noinline]] void add_tile(const std::byte *blocks, size_t count,
-                                              size_t first_row, const std::byte *input,
-                                              size_t input_step, float *sums) {
+[[gnu::flatten, gnu::noinline]] void multiply_tile(const std::byte *blocks, size_t count,
+                                                   size_t first_row, const std::byte *input,
+                                                   size_t input_step, bool continues, float *sums) {
   using I = typename F::I;
   using V = typename I::Floats;
   using Tile = PanelTile<V, rows, vectors>;
@@ -21,6 +21,8 @@ template <class F, class W, size_t rows, size_t vectors>
   static constexpr int32_t no_start = 0;
 
   sums += first_row;
+  if (!continues)
+    Tile::each([&](size_t i, size_t v) { V{0.f}.store(sums + Tile::place(i, v)); });
   Tile tile;
   if constexpr (!scales_late)
     tile.load(sums);
@@ -66,32 +68,42 @@ template <class F, class W, size_t rows, size_t vectors>
 }
 
 /// Whole tiles of input share a copy of the weights with a byte for each level, made a stretch at a
-/// time to stay in the first-level cache. Single rows decode the panel as they read it.
-template <class F>
-void multiply_quantized(const std::byte *panel, size_t k, const std::byte *input, size_t input_step,
-                        size_t m, float *sums) {
+/// time to stay in the first-level cache.
+template <class F> void multiply_unpacked(const PanelProduct &p, size_t m) {
   using I = typename F::I;
   using V = typename I::Floats;
-  constexpr size_t stretch = 512 / F::elements;
-  const size_t blocks = k / F::elements, tiled = m - m % I::tile_rows;
-  __builtin_memset(sums, 0, m * panel_rows * sizeof(float));
+  constexpr size_t stretch = 512 / F::elements, unpacked_bytes = Unpacked<F>::bytes * panel_rows;
+  alignas(64) std::byte unpacked[stretch * unpacked_bytes];
 
-  for (size_t first = 0; tiled > 0 && first < blocks; first += stretch) {
-    alignas(64) std::byte unpacked[stretch][Unpacked<F>::bytes * panel_rows];
+  for (size_t first = 0, blocks = p.k / F::elements;; first += stretch) {
     const size_t count = smaller(blocks - first, stretch);
     for (size_t b = 0; b < count; ++b)
-      Unpacked<F>::from(panel + (first + b) * F::bytes * panel_rows, unpacked[b]);
-    for (size_t i = 0; i < tiled; i += I::tile_rows)
+      Unpacked<F>::from(p.panel + (first + b) * F::bytes * panel_rows,
+                        unpacked + b * unpacked_bytes);
+    const auto add = [&](size_t top, float *sums) {
+      const std::byte *input = p.input + top * p.input_step + first * sizeof(InputBlock<F>);
       for (size_t row = 0; row < panel_rows; row += I::tile_vectors * V::width)
-        add_tile<F, Unpacked<F>, I::tile_rows, I::tile_vectors>(
-            reinterpret_cast<const std::byte *>(unpacked), count, row,
-            input + i * input_step + first * sizeof(InputBlock<F>), input_step,
-            sums + i * panel_rows);
+        multiply_tile<F, Unpacked<F>, I::tile_rows, I::tile_vectors>(unpacked, count, row, input,
+                                                                     p.input_step, first > 0, sums);
+    };
+    if (first + count == blocks)
+      return finish_tiles<V, I::tile_rows>(p, 0, m, add);
+    for (size_t top = 0; top < m; top += I::tile_rows)
+      add(top, p.sums + top * panel_rows);
   }
-  for (size_t i = tiled; i < m; ++i)
+}
+
+template <class F> void multiply_quantized(const PanelProduct &p) {
+  using V = typename F::I::Floats;
+  const size_t tiled = p.m - p.m % F::I::tile_rows;
+  if (tiled > 0)
+    multiply_unpacked<F>(p, tiled);
+  // The other rows decode the panel as they read it.
+  finish_tiles<V, 1>(p, tiled, p.m, [&](size_t i, float *sums) {
     for (size_t row = 0; row < panel_rows; row += single_row_vectors<V> * V::width)
-      add_tile<F, F, 1, single_row_vectors<V>>(panel, blocks, row, input + i * input_step, 0,
-                                               sums + i * panel_rows);
+      multiply_tile<F, F, 1, single_row_vectors<V>>(p.panel, p.k / F::elements, row,
+                                                    p.input + i * p.input_step, 0, false, sums);
+  });
 }
 
 template <class F>
