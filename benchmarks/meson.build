@@ -1,0 +1,1 @@
+executable('products', 'machine_limits.cpp', 'products.cpp', dependencies: engine_dep)
