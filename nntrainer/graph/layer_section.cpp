@@ -59,12 +59,8 @@ void refuse_unless(SectionReader &reader, const Section &section, std::string_vi
 
 LayerSection::LayerSection(Section given) : section{std::move(given)} {
   const Setting *type_setting = section.find("type");
-  if (!type_setting) {
-    const auto reserved = choices("model", "optimizer", "learningratescheduler", "train_set",
-                                  "valid_set", "test_set", "dataset");
-    fail("{} a layer needs a type, such as type = fully_connected{}", section.place(),
-         section.name.size() > 3 ? did_you_mean(section.name, reserved) : "");
-  }
+  if (!type_setting)
+    fail("{} a layer needs a type, such as type = fully_connected", section.place());
   type = lower_case(type_setting->value);
   const LayerType layer_type =
       at_place(section.place("type"), [&] { return find_layer_type(type); });

@@ -1,0 +1,4 @@
+test_programs += {
+  'graph': files('executor_test.cpp', 'graph_test.cpp', 'plan_test.cpp', 'random_graph_test.cpp',
+                 'gradients.cpp'),
+}

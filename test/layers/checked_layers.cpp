@@ -4,6 +4,7 @@
 #include "nntrainer/tensor/cpu_backend/backends.h"
 #include "nntrainer/tensor/cpu_backend/kernels.h"
 #include "test/layers/gradient_check.h"
+#include "test/layers/round_trip.h"
 
 #include <functional>
 #include <map>
@@ -30,13 +31,6 @@ private:
   LayerCase layer;
   void (*body)(const LayerCase &);
 };
-
-size_t batch_of(const LayerCase &layer) {
-  size_t batch = 1;
-  for (const Shape &shape : layer.inputs)
-    batch = std::max(batch, shape[0]);
-  return batch;
-}
 
 void gradients_on_every_backend(const LayerCase &layer) {
   for (const Kernels *backend : runnable_backends()) {
@@ -71,6 +65,7 @@ CheckedLayers::CheckedLayers(std::initializer_list<LayerCase> cases) {
     const std::string name = fmt::format("{}_{}", layer.type, cases_by_type()[layer.type]++);
     add_test("Gradient", name, layer, gradients_on_every_backend);
     add_test("ShortBatch", name, layer, gradients_of_a_short_channels_last_batch);
+    add_test("RoundTrip", name, layer, check_round_trip);
   }
 }
 

@@ -1,4 +1,9 @@
-layer_tests = files('checked_layers.cpp', 'golden_test.cpp', 'gradient_check.cpp')
+layer_tests = files(
+  'checked_layers.cpp',
+  'golden_test.cpp',
+  'gradient_check.cpp',
+  'round_trip.cpp',
+)
 
 subdir('dense')
 subdir('convolution')

@@ -1,0 +1,1 @@
+test_programs += {'optimizers': files('optimizer_test.cpp', 'schedule_test.cpp')}

@@ -35,6 +35,13 @@ void write(const Tensor &tensor, const Values &values) {
 
 } // namespace
 
+size_t batch_of(const LayerCase &layer) {
+  size_t batch = 1;
+  for (const Shape &shape : layer.inputs)
+    batch = std::max(batch, shape[0]);
+  return batch;
+}
+
 Section section_of(const LayerCase &layer, const std::string &name) {
   Section section{name, {{"type", layer.type}}};
   for (std::string_view setting : split(layer.properties, '|'))
@@ -54,10 +61,10 @@ struct LayerHarness::State {
       : cpu{layer_case.threads, kernels}, section{section_of(layer_case, "layer")},
         free_layout{layer_case.channels_last ? Layout::channels_last() : Layout::planar()} {
     std::vector<Declaration::Source> sources;
-    for (const Shape &shape : layer_case.inputs) {
+    sources.reserve(layer_case.inputs.size());
+    for (const Shape &shape : layer_case.inputs)
       sources.push_back({fmt::format("input{}", sources.size()), shape});
-      batch = std::max(batch, shape[0]);
-    }
+    batch = batch_of(layer_case);
     Declaration declaration{cpu, sources, layer_case.outputs_read, batch};
     section.layer->declare(declaration);
     spec = declaration.finish();

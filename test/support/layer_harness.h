@@ -30,6 +30,7 @@ struct LayerCase {
   size_t threads = 2;
 };
 
+size_t batch_of(const LayerCase &layer);
 Section section_of(const LayerCase &layer, const std::string &name);
 
 /// Whether the slot is an input or a weight whose gradient the layer can give.

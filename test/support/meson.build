@@ -3,6 +3,7 @@ test_support = static_library(
   files(
     'files.cpp',
     'layer_harness.cpp',
+    'models.cpp',
     'numbers.cpp',
   ),
   cpp_args: '-DNNTR_SOURCE_DIR="@0@"'.format(meson.project_source_root()),

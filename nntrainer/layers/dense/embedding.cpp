@@ -33,7 +33,7 @@ public:
       fail("takes one row of ids, 1:1:n, but {}", d.describe(ids));
     y = d.output({in[0], 1, in[3], options.out_dim});
     table = d.weight(options.weight("Embedding", {options.in_dim, options.out_dim}));
-    d.no_gradient(ids);
+    d.holds_indices(ids, options.in_dim);
     d.keep_for_gradient_of(table, ids);
   }
 

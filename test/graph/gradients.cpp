@@ -1,0 +1,33 @@
+#include "test/graph/gradients.h"
+
+#include "nntrainer/models/benchmark.h"
+
+namespace nntrainer::test {
+
+Gradients gradients_of(const Graph &graph, Cpu &cpu, PlanOptions options, size_t samples,
+                       const std::function<void(const TensorStore &)> &change) {
+  TensorStore weights{graph.weights.size()};
+  initialize_missing(weights, graph, Random{1});
+  if (change)
+    change(weights);
+
+  const RandomBatch data{graph, Random{2}};
+  const auto shortened = [&](std::span<const Tensor> tensors) {
+    std::vector<Tensor> views;
+    for (const Tensor &tensor : tensors)
+      views.push_back(tensor.slice(0, 0, samples));
+    return views;
+  };
+  const auto inputs = shortened(data.view().inputs), labels = shortened(data.view().labels);
+
+  options.training = true;
+  Executor executor{graph, options, weights, cpu};
+  Gradients result{executor.forward(inputs, labels, Random{3})};
+  executor.backward([&](size_t weight, const Tensor &gradient) {
+    result.by_weight[graph.weights[weight].name()].assign(gradient.values().begin(),
+                                                          gradient.values().end());
+  });
+  return result;
+}
+
+} // namespace nntrainer::test
