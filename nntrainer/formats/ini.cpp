@@ -96,6 +96,9 @@ std::string print_ini(const Description &description) {
   std::ranges::for_each(description.data_sets, add);
   std::ranges::for_each(description.layers, ini::check_layer_name);
   std::ranges::for_each(description.layers, add);
+  if (text.size() > most_ini_bytes || description.layers.size() > most_ini_layers)
+    fail("the model is too large for INI text, which holds at most {} layers in {} MiB",
+         most_ini_layers, most_ini_bytes >> 20);
   return text;
 }
 

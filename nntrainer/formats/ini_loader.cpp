@@ -19,6 +19,27 @@ using Renames = std::unordered_map<std::string, std::string>;
        section.place(key), key, section.find(key)->value);
 }
 
+[[noreturn]] void refuse_more_layers(const Section &layer) {
+  fail("{} a model has at most {} layers, with its backbones", layer.place(), most_ini_layers);
+}
+
+bool names_layers(const Setting &setting) {
+  return setting.key == "input_layers" || setting.key == "label_layers" ||
+         setting.key == "shared_from";
+}
+
+void drop_spaces_in_names(std::span<Section> sections) {
+  if (std::ranges::none_of(sections,
+                           [](const Section &s) { return s.name.find(' ') != s.name.npos; }))
+    return;
+  for (Section &section : sections) {
+    section.name = without_spaces(section.name);
+    for (Setting &setting : section.settings)
+      if (names_layers(setting))
+        setting.value = without_spaces(setting.value);
+  }
+}
+
 void check_layer(const Section &layer) {
   check_layer_name(layer);
   const Setting *type = layer.find("type");
@@ -37,7 +58,7 @@ void check_layer(const Section &layer) {
 /// Rewrites a list of connections, each `name` or `name(output)`.
 void follow_renames(Section &layer, const Renames &renames) {
   for (Setting &setting : layer.settings) {
-    if (setting.key != "input_layers" && setting.key != "shared_from")
+    if (!names_layers(setting))
       continue;
     std::vector<std::string> items;
     for (std::string_view item : split(setting.value, ',')) {
@@ -114,6 +135,8 @@ void check_layer_name(const Section &layer) {
     fail("{} a layer's name starts with a letter or digit, and goes on with letters, digits and "
          "- _ . /",
          layer.place());
+  if (name.size() > longest_name)
+    fail("{} a layer's name has at most {} characters", layer.place(), longest_name);
   if (is_reserved(name))
     fail("{} a layer cannot have this name, which INI files reserve", layer.place());
 }
@@ -136,7 +159,11 @@ std::vector<Section> Loader::read(const std::string &path) {
 std::vector<Section> Loader::parse(std::string_view text, const std::string &name) {
   check_size(text.size(), name);
   byte_count += text.size();
-  std::vector<Section> sections = parse_sections(text, name, warn);
+  constexpr size_t too_many = most_ini_layers + reserved_names.size() + 1;
+  std::vector<Section> sections = parse_sections(text, name, too_many, warn);
+  if (sections.size() == too_many)
+    refuse_more_layers(sections.back());
+  drop_spaces_in_names(sections);
   // A program may leave these two at their defaults, and its model must be read back.
   for (const Section &section : sections)
     if (section.settings.empty() && section.name != "model" && section.name != "optimizer")
@@ -158,8 +185,7 @@ std::vector<Section> Loader::layers_of(std::vector<Section> sections, const std:
     }
     check_layer(section);
     if (++layer_count > most_ini_layers)
-      fail("{} a model has at most {} layers, with its backbones", section.place(),
-           most_ini_layers);
+      refuse_more_layers(section);
     if (const Setting *own = section.find("name"); own && lower_case(own->value) != section.name)
       warn(section.place("name") + " name is ignored: a layer is named after its section");
     section.erase("name");

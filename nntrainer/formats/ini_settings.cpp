@@ -68,26 +68,35 @@ std::string unescape(std::string_view text) {
 
 } // namespace
 
+std::string_view trim_spaces(std::string_view text) {
+  constexpr std::string_view no_break_space = "\xc2\xa0";
+  for (text = trim(text); text.starts_with(no_break_space);)
+    text = trim(text.substr(no_break_space.size()));
+  while (text.ends_with(no_break_space))
+    text = trim(text.substr(0, text.size() - no_break_space.size()));
+  return text;
+}
+
 void SettingsReader::add_line(std::string_view text, size_t line) {
   for (text = add_statement(text, line); text.starts_with('|');)
-    text = add_statement(trim(text.substr(1)), line);
+    text = add_statement(trim_spaces(text.substr(1)), line);
   if (!is_blank_or_comment(text))
     fail("unexpected text after the closing quote: {:.60}", text);
 }
 
 std::string_view SettingsReader::add_statement(std::string_view text, size_t line) {
   const size_t equals = text.find_first_of("=|;#[");
-  const std::string_view key = trim(text.substr(0, equals));
+  const std::string_view key = trim_spaces(text.substr(0, equals));
   if (equals == text.npos || text[equals] != '=' || key.empty() || key.size() > longest_key)
     fail("expected `key = value`, a [section] or a # comment, but found \"{:.60}\"", text);
   if (statements.size() == most_settings)
     fail("a section has at most {} settings", most_settings);
 
-  text = trim(text.substr(equals + 1));
+  text = trim_spaces(text.substr(equals + 1));
   const bool is_quoted = text.starts_with('"') || text.starts_with('\'');
   const size_t end =
       is_quoted ? closing_quote(text) + 1 : std::min(text.find_first_of("|;#"), text.size());
-  const std::string_view value = text.substr(0, end);
+  const std::string_view value = trim_spaces(text.substr(0, end));
   if (value.size() == (is_quoted ? 2 : 0))
     fail("{} has no value; give it one, or remove it", key);
 
@@ -95,12 +104,12 @@ std::string_view SettingsReader::add_statement(std::string_view text, size_t lin
   if (is_quoted && (value.size() > longest_value || value.find('\\') != value.npos))
     statement.withheld = unescape(value.substr(1, value.size() - 2));
   else if (value.size() > longest_value)
-    statement.withheld = trim(value);
+    statement.withheld = value;
   // The ";" keeps a final backslash from joining the next line.
   script += fmt::format("[{}]\n{} = {};\n", statements.size(), key,
                         statement.withheld ? "withheld" : value);
   statements.push_back(std::move(statement));
-  return trim(text.substr(end));
+  return trim_spaces(text.substr(end));
 }
 
 std::vector<Setting> SettingsReader::take() {
@@ -119,7 +128,7 @@ std::vector<Setting> SettingsReader::take() {
 }
 
 std::string quoted_if_needed(std::string_view value) {
-  if (trim(value) == value && value.find_first_of("|;#\"'\\") == value.npos &&
+  if (trim_spaces(value) == value && value.find_first_of("|;#\"'\\") == value.npos &&
       std::ranges::none_of(value, is_control))
     return std::string{value};
   std::string quoted = "\"";

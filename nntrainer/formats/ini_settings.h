@@ -12,7 +12,7 @@ namespace nntrainer::ini {
 class SettingsReader {
 public:
   /// For one section: iniparser's time grows with the square of the count.
-  static constexpr size_t most_settings = 256;
+  static constexpr size_t most_settings = 100;
 
   /// Takes a line of one statement, or of several joined by "|".
   void add_line(std::string_view text, size_t line);
@@ -36,6 +36,9 @@ private:
 
 /// `value` as it must stand after the "=" to be read back unchanged.
 std::string quoted_if_needed(std::string_view value);
+
+/// Also removes the no-break spaces that come with text copied from a web page.
+std::string_view trim_spaces(std::string_view text);
 
 inline bool is_blank_or_comment(std::string_view trimmed) {
   return trimmed.empty() || trimmed[0] == '#' || trimmed[0] == ';';

@@ -27,21 +27,23 @@ public:
   Parser(std::string_view text, const std::string &file, const Warn &warn)
       : rest{text}, file{file}, warn{warn} {}
 
-  std::vector<Section> parse() {
+  std::vector<Section> parse(size_t most_sections) {
     while (!rest.empty()) {
       const size_t line = lines_read + 1;
       const std::string joined = next_joined_line();
-      const std::string_view text = trim(joined);
+      const std::string_view text = trim_spaces(joined);
       if (is_blank_or_comment(text))
         continue;
       if (text.starts_with('[')) {
+        if (sections.size() == most_sections)
+          break;
         close_section();
         open_section(text, line);
       } else if (sections.empty()) {
         fail("{}:{}: expected a section such as [Model] or a # comment, but found \"{:.60}\"", file,
              line, text);
       } else {
-        at_place(fmt::format("{}:{}: [{:.200}]", file, line, sections.back().name),
+        at_place(fmt::format("{}:{}: [{}]", file, line, sections.back().name),
                  [&] { settings.add_line(text, line); });
       }
     }
@@ -70,7 +72,7 @@ private:
       const size_t mark = line.find_first_of("#;\"'");
       const bool in_comment = mark != line.npos && is_blank_or_comment(line.substr(mark));
       line = next_line();
-      if (in_comment && !is_blank_or_comment(trim(line)))
+      if (in_comment && !is_blank_or_comment(trim_spaces(line)))
         warn(fmt::format("{}:{}: this line is ignored, as the comment above it ends in a backslash",
                          file, lines_read));
     }
@@ -79,10 +81,14 @@ private:
 
   void open_section(std::string_view text, size_t line) {
     const size_t end = text.find(']');
-    if (end == text.npos || !is_blank_or_comment(trim(text.substr(end + 1))))
+    if (end == text.npos || !is_blank_or_comment(trim_spaces(text.substr(end + 1))))
       fail("{}:{}: expected [name] alone on its line, but found \"{:.60}\"", file, line, text);
-    Section section{.name = lower_case(trim(text.substr(1, end - 1))), .file = file, .line = line};
-    if (const auto [first, is_new] = header_lines.emplace(section.name, line); !is_new)
+    if (end - 1 > longest_name)
+      fail("{}:{}: a section's name has at most {} characters", file, line, longest_name);
+    Section section{
+        .name = lower_case(trim_spaces(text.substr(1, end - 1))), .file = file, .line = line};
+    if (const auto [first, is_new] = header_lines.emplace(without_spaces(section.name), line);
+        !is_new)
       fail("{} this section is already on line {}; each needs its own name, and letter case does "
            "not count",
            section.place(), first->second);
@@ -117,10 +123,15 @@ private:
 
 } // namespace
 
+std::string without_spaces(std::string text) {
+  std::erase(text, ' ');
+  return text;
+}
+
 std::vector<Section> parse_sections(std::string_view text, const std::string &file,
-                                    const Warn &warn) {
+                                    size_t most_sections, const Warn &warn) {
   check_is_text(text, file);
-  return Parser{text, file, warn}.parse();
+  return Parser{text, file, warn}.parse(most_sections);
 }
 
 std::string print_section(const Section &section) {
