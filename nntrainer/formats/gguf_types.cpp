@@ -9,8 +9,10 @@ namespace nntrainer::gguf {
 namespace {
 
 constexpr std::pair<DataType, uint32_t> ggml_types[] = {
-    {DataType::FP32, 0},
-    {DataType::I32, 26},
+    {DataType::FP32, 0},   {DataType::FP16, 1},  {DataType::Q4_0, 2}, {DataType::Q4_1, 3},
+    {DataType::Q5_0, 6},   {DataType::Q5_1, 7},  {DataType::Q8_0, 8}, {DataType::Q4_K, 12},
+    {DataType::Q5_K, 13},  {DataType::Q6_K, 14}, {DataType::I32, 26}, {DataType::BF16, 30},
+    {DataType::MXFP4, 39},
 };
 
 /// By number, for messages. The gaps are types that ggml has withdrawn.

@@ -17,9 +17,8 @@ using Json = nlohmann::json;
 constexpr std::string_view metadata_key = "__metadata__";
 
 constexpr std::pair<DataType, std::string_view> dtypes[] = {
-    {DataType::FP32, "F32"},
-    {DataType::I32, "I32"},
-    {DataType::U8, "U8"},
+    {DataType::FP32, "F32"}, {DataType::FP16, "F16"}, {DataType::BF16, "BF16"},
+    {DataType::I32, "I32"},  {DataType::U8, "U8"},
 };
 
 DataType data_type_of(const Json &dtype) {

@@ -109,6 +109,18 @@ TEST_F(Gguf, TensorsOfAnyStridesAreAlignedAndOutliveAMove) {
   EXPECT_EQ(reinterpret_cast<uintptr_t>(back[2].tensor.data()) % 256, 0);
 }
 
+TEST_F(Gguf, BlocksAreCarriedAsTheyAre) {
+  constexpr size_t row_bytes = 18;
+  std::string blocks(2 * row_bytes, ' ');
+  std::iota(blocks.begin(), blocks.end(), 'A');
+  write_gguf(path, {}, std::array{NamedTensor{"q", {blocks.data(), {2, 32}, DataType::Q4_0}}});
+  const GgufFile file{path};
+  const Tensor back = file.tensors().at(0).tensor;
+  EXPECT_EQ(back.type(), DataType::Q4_0);
+  EXPECT_TRUE(std::ranges::equal(back.bytes(), std::as_bytes(std::span{blocks})));
+  EXPECT_TRUE(refuses(Sample{.type = 2}.bytes(), "rows of 3 are not whole blocks of 32"));
+}
+
 TEST_F(Gguf, GetNamesTheFileTheKeyAndBothTypes) {
   const GgufFile file = open(Sample{}.bytes());
   EXPECT_EQ(file.find("x"), nullptr);
