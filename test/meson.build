@@ -21,6 +21,7 @@ subdir('formats')
 subdir('data')
 subdir('models')
 subdir('command')
+test_programs += {'structure': files('structure_test.cpp')}
 
 foreach name, sources : test_programs
   test(

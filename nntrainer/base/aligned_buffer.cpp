@@ -9,7 +9,7 @@ namespace nntrainer {
 AlignedBuffer::AlignedBuffer(size_t bytes) : bytes{bytes} {
   // calloc leaves fresh pages untouched, which aligned_alloc with memset would not.
   size_t space = bytes + buffer_alignment;
-  block.reset(std::calloc(space, 1));
+  block.reset(space < bytes ? nullptr : std::calloc(space, 1));
   void *first = block.get();
   if (!first)
     fail("out of memory: could not allocate {} bytes", bytes);

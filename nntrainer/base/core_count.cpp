@@ -40,7 +40,9 @@ std::optional<double> cgroup_quota(const std::string &root) {
     if (!fields[1].empty() && std::ranges::find(controllers, "cpu") == controllers.end())
       continue;
     const fs::path mount = fs::path{root} / "sys/fs/cgroup" / (fields[1].empty() ? "" : "cpu");
-    for (fs::path group = fs::path{fields[2]}.relative_path();; group = group.parent_path()) {
+    // The group's name may hold colons of its own.
+    const fs::path own = line.substr(line.find(':', line.find(':') + 1) + 1);
+    for (fs::path group = own.relative_path();; group = group.parent_path()) {
       if (const auto quota = quota_of(mount / group))
         tightest = std::min(*quota, tightest.value_or(*quota));
       if (group.empty())

@@ -87,12 +87,15 @@ MappedFile::~MappedFile() {
 }
 
 AtomicFile::AtomicFile(std::string target) : path{std::move(target)} {
+  struct stat old {};
+  const bool replaces = stat(path.c_str(), &old) == 0;
   // The rename would replace a device such as /dev/null, not write to it.
-  if (struct stat status{}; stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode))
+  if (replaces && !S_ISREG(old.st_mode))
     fail("{}: cannot write: it exists and is not a regular file", path);
   static std::atomic<unsigned> serial;
   temporary = fmt::format("{}.{}-{}.partial", path, getpid(), serial++);
-  fd = open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  fd = open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
+            replaces ? old.st_mode & 0777 : 0666);
   if (fd < 0)
     fail_with_errno(path, "write");
 }

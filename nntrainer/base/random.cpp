@@ -7,7 +7,7 @@
 namespace nntrainer {
 
 Random Random::fork(std::string_view purpose) const {
-  Random stream = *this;
+  Random stream = fork(purpose.size());
   for (char c : purpose)
     stream = stream.fork(static_cast<unsigned char>(c));
   return stream;

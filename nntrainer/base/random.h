@@ -15,7 +15,7 @@ public:
   explicit Random(uint64_t seed) : state{mix(seed + increment)} {}
 
   /// An independent stream. It does not advance this one.
-  Random fork(uint64_t purpose) const { return Random{state ^ mix(purpose + increment)}; }
+  Random fork(uint64_t purpose) const { return Random{state ^ purpose}; }
   Random fork(std::string_view purpose) const;
 
   uint64_t bits() { return mix(state += increment); }

@@ -11,7 +11,7 @@ constexpr std::string_view padding = " \t[]";
 
 /// The number that fills the whole of `text`, if there is one.
 template <class T> std::optional<T> whole_text_as(std::string_view text) {
-  if (text.starts_with('+'))
+  if (text.starts_with('+') && !text.starts_with("+-"))
     text.remove_prefix(1);
   T value{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -20,9 +20,11 @@ template <class T> std::optional<T> whole_text_as(std::string_view text) {
   return value;
 }
 
-void check_range(double value, const Rule &rule) {
-  const bool too_low = rule.excludes_low ? value <= rule.low : value < rule.low;
-  const bool too_high = rule.excludes_high ? value >= rule.high : value > rule.high;
+/// The bounds are rounded as the value was, so that 0.1f is "at most 0.1".
+template <class Real> void check_range(Real value, const Rule &rule) {
+  const auto low = static_cast<Real>(rule.low), high = static_cast<Real>(rule.high);
+  const bool too_low = rule.excludes_low ? value <= low : value < low;
+  const bool too_high = rule.excludes_high ? value >= high : value > high;
   if (too_low || too_high)
     fail("must be {}", rule.range_text());
 }
@@ -53,7 +55,7 @@ int Value<int>::parse(std::string_view text, const Rule &rule) {
     fail("must be at most {}", Value<size_t>::largest);
   if (!value)
     fail("expected a whole number");
-  check_range(*value, rule);
+  check_range<double>(*value, rule);
   return *value;
 }
 
@@ -67,7 +69,7 @@ float Value<float>::parse(std::string_view text, const Rule &rule) {
   const auto value = whole_text_as<float>(trim(text, padding));
   if (!value || !std::isfinite(*value))
     fail("expected a number such as 0.5 or 1e-4");
-  check_range(*value, rule);
+  check_range<float>(*value, rule);
   return *value;
 }
 

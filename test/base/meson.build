@@ -1,0 +1,12 @@
+test_programs += {
+  'base': files(
+    'aligned_buffer_test.cpp',
+    'core_count_test.cpp',
+    'file_test.cpp',
+    'profiler_test.cpp',
+    'property_test.cpp',
+    'random_test.cpp',
+    'text_test.cpp',
+    'thread_pool_test.cpp',
+  ),
+}

@@ -22,3 +22,4 @@ test_programs += {
     'quantized_support.cpp',
   ),
 }
+test_programs += {'tensor': files('tensor_test.cpp')}
