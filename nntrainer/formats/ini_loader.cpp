@@ -45,6 +45,7 @@ void check_layer(const Section &layer) {
   const Setting *type = layer.find("type");
   if (!type) {
     std::vector<std::string_view> keys;
+    keys.reserve(layer.settings.size());
     for (const Setting &setting : layer.settings)
       keys.push_back(setting.key);
     fail("{} a layer needs `type` or `backbone`, but this section has only {}{}", layer.place(),
