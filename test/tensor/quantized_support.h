@@ -14,7 +14,7 @@ std::vector<const Kernels *> quantized_backends();
 struct Stored {
   Stored(DataType type, const Shape &shape);
   Stored(const Stored &) = delete;
-  Stored(Stored &&) = default;
+  Stored(Stored &&) noexcept = default;
   /// Fails the test if a byte around the tensor has changed.
   ~Stored();
 

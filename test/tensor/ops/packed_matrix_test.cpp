@@ -267,6 +267,8 @@ TEST(PackedMatrix, RefusesWhatItCannotHold) {
   EXPECT_TRUE(fails_with(packing({memory.data(), {8, 96}, Q4_K}), {"rows of 96", "q4_k"}));
   EXPECT_TRUE(fails_with(packing(Tensor{memory.data(), {2, 8}, FP16}.transposed()), {"strided"}));
   const PackedMatrix packed{cpu, {memory.data(), {2, 32}, Q4_0}};
+  EXPECT_TRUE(packed);
+  EXPECT_FALSE(PackedMatrix{});
   EXPECT_TRUE(fails_with(
       [&] {
         packed.unpack(cpu, {memory.data(), {2, 32}, Q8_0});

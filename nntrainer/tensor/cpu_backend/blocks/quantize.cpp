@@ -165,8 +165,8 @@ bool quantize(const float *x, BlockQ6_K &block) {
   for (size_t g = 0; g < 16; ++g)
     block.factors[g] = static_cast<int8_t>(level_of(steps[g], scale, -128, 127));
   for (size_t e = 0; e < 256; ++e) {
-    const int level = level_of(x[e], from_half(block.scale) * block.factors[e / 16], -32, 31) + 32;
-    const size_t a = e / 128, t = e / 32 % 4, l = e % 32;
+    const size_t g = e / 16, a = e / 128, t = e / 32 % 4, l = e % 32;
+    const int level = level_of(x[e], from_half(block.scale) * block.factors[g], -32, 31) + 32;
     block.nibbles[64 * a + 32 * (t % 2) + l] |= (level & 15) << t / 2 * 4;
     block.pairs[32 * a + l] |= level >> 4 << 2 * t;
   }
