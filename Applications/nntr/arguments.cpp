@@ -148,6 +148,12 @@ void describe(CLI::App &app, Inspect &request) {
 void describe(CLI::App &app, Convert &request) {
   app.add_flag("--weights-only", request.options.weights_only,
                "Leave out what only resuming needs");
+  app.add_option("--type", request.type,
+                 "Quantise the weights, and report each one's size and error")
+      ->transform(
+          CLI::IsMember({"f32", "f16", "bf16", "q8_0", "q6_k", "q4_k", "q4_0"}, CLI::ignore_case));
+  app.add_flag("--json", request.json,
+               "Print the report of --type as a line of JSON for each weight");
   add_model(app, request);
   add_path(app, "OUT", request.out, "A .gguf, .safetensors, .bin or .ini file")->required();
   app.footer(help::convert);
@@ -213,7 +219,7 @@ std::optional<Request> parse_arguments(int argc, const char *const *argv) {
   add_command<Eval>(app, chosen, "eval", "Score a model on labelled data");
   add_command<Predict>(app, chosen, "predict", "Give a model's output for each sample");
   add_command<Inspect>(app, chosen, "inspect", "Show a model's shapes, parameters and memory");
-  add_command<Convert>(app, chosen, "convert", "Write a model in another format");
+  add_command<Convert>(app, chosen, "convert", "Write a model in another format, or quantise it");
   add_command<Bench>(app, chosen, "bench", "Time a model's steps on random data");
   app.footer(help::overview);
 

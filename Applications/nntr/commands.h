@@ -36,6 +36,8 @@ struct Inspect : Common {
 
 struct Convert : Common {
   std::string out;
+  /// Empty to keep the types of the weights.
+  std::string type;
   nntr::SaveOptions options;
 };
 

@@ -95,6 +95,15 @@ std::string summary(const nntr::Summary &summary, std::span<const std::string> c
                {"inference_bytes", summary.inference_bytes}});
 }
 
+std::string weight(const nntr::WeightReport &report) {
+  return line({{"name", report.name},
+               {"type", report.type},
+               {"elements", report.elements},
+               {"bytes_before", report.bytes_before},
+               {"bytes", report.bytes},
+               {"relative_error", report.relative_error}});
+}
+
 std::string benchmark(const nntr::BenchmarkReport &report, const nntr::Model &model) {
   return line({{"step_ms", 1e3 * report.step_seconds},
                {"backend", model.backend()},

@@ -12,6 +12,7 @@ std::string evaluation(const nntr::Metrics &metrics, std::span<const std::string
 std::string prediction(size_t sample, std::span<const Answer> answers,
                        std::span<const std::string> class_names);
 std::string summary(const nntr::Summary &summary, std::span<const std::string> class_names);
+std::string weight(const nntr::WeightReport &report);
 std::string benchmark(const nntr::BenchmarkReport &report, const nntr::Model &model);
 
 /// In the Trace Event Format, which Perfetto opens.

@@ -3,9 +3,11 @@
 #include "api/src/summary.h"
 #include "nntrainer/base/file.h"
 #include "nntrainer/formats/ini.h"
+#include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/models/benchmark.h"
 #include "nntrainer/models/footprint.h"
 #include "nntrainer/models/inference.h"
+#include "nntrainer/models/quantization.h"
 #include "nntrainer/models/trainer.h"
 #include "nntrainer/tensor/cpu_backend/kernels.h"
 
@@ -136,6 +138,21 @@ std::vector<float> Model::predict(const Data &data) {
 
 void Model::predict_to_file(const Data &data, const std::string &path) {
   engine::predict_to_npy(*state->model, *open_for_inference(*state->model, data, false), path);
+}
+
+std::vector<WeightReport> Model::quantize(std::string_view type) {
+  engine::Retyped retyped =
+      engine::with_weight_type(*state->model, engine::Value<engine::WeightType>::parse(type).type);
+  state->model = std::move(retyped.model);
+
+  std::vector<WeightReport> reports;
+  for (const engine::Weight &weight : state->model->graph.weights) {
+    const engine::WeightChange &change = retyped.changes[reports.size()];
+    reports.push_back({weight.name(), std::string{traits_of(weight.type).name},
+                       weight.spec.shape.elements(), change.bytes_before, resting_bytes(weight),
+                       change.relative_error});
+  }
+  return reports;
 }
 
 void Model::save(const std::string &path, const SaveOptions &options) {

@@ -1,5 +1,6 @@
 #include "api/src/summary.h"
 
+#include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/models/footprint.h"
 
 namespace nntr {
@@ -41,7 +42,7 @@ LayerSummary summarize(const Graph &graph, const Node &node) {
     const nntrainer::Weight &weight = graph.weights[index];
     if (weight.layer != node.name)
       continue;
-    layer.weight_bytes += nntrainer::weight_bytes(weight);
+    layer.weight_bytes += nntrainer::resting_bytes(weight);
     if (weight.spec.role != nntrainer::WeightRole::State)
       layer.parameters += weight.spec.shape.elements();
   }

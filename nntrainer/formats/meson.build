@@ -18,4 +18,4 @@ engine_deps += [
   dependency('nlohmann_json'),
 ]
 
-engine_sources += files('nntrainer_bin.cpp')
+engine_sources += files('bin_tensor.cpp', 'nntrainer_bin.cpp')

@@ -1,6 +1,6 @@
 #include "nntrainer/formats/nntrainer_bin.h"
 
-#include "nntrainer/base/file.h"
+#include "nntrainer/formats/bin_tensor.h"
 
 #include <algorithm>
 
@@ -36,69 +36,85 @@ bool has_unsure_moments(const Graph &graph) {
   });
 }
 
-struct Parts {
-  bool tag = false, moments = false, counters = false;
+struct Sizes {
+  Sizes(const Graph &graph, bool all_floats) {
+    for (const Weight &weight : graph.weights) {
+      weights += BinTensor{graph, weight, all_floats}.bytes();
+      moments += has_moments(graph, weight) ? 2 * float_bytes(weight) : 0;
+      most_moments += 2 * float_bytes(weight);
+    }
+  }
+
+  size_t weights = 0, moments = 0, most_moments = 0;
 };
 
-/// Tells from the file's size what follows the weights.
-Parts parts_of(const InputFile &file, const Graph &graph) {
-  size_t weights = 0, moments = 0;
-  for (const Weight &weight : graph.weights) {
-    weights += float_bytes(weight);
-    moments += has_moments(graph, weight) ? 2 * float_bytes(weight) : 0;
-  }
+struct Parts {
+  bool all_floats, tag, moments, counters;
+};
 
+/// Tells from the file's size what follows the weights, if that size is possible.
+std::optional<Parts> parts_of(const InputFile &file, const Graph &graph, bool all_floats) {
+  const Sizes sizes{graph, all_floats};
   std::string next(adam_tag.size(), '\0');
-  if (file.size() >= weights + next.size())
-    file.read(weights, std::as_writable_bytes(std::span{next}));
+  if (file.size() >= sizes.weights + next.size())
+    file.read(sizes.weights, std::as_writable_bytes(std::span{next}));
   const bool tag = lower_case(next) == adam_tag;
-  const size_t known = weights + (tag ? adam_tag.size() : 0);
+  const size_t known = sizes.weights + (tag ? adam_tag.size() : 0);
 
   if (file.size() == known)
-    return {tag, false, false};
-  if (file.size() >= known + sizeof(Counters)) {
-    const size_t state = file.size() - known - sizeof(Counters);
-    if (state == 0 || (tag && state == moments))
-      return {tag, state > 0, true};
-    // The tag shows that the weights fit, but these moments cannot be told apart: nntrainer leaves
-    // out those of shared weights, and other layers may have been frozen when it saved.
-    if (tag && has_unsure_moments(graph) && state % 8 == 0 && state <= 2 * weights)
-      return {tag, false, true};
-  }
+    return Parts{all_floats, tag, false, false};
+  if (file.size() < known + sizeof(Counters))
+    return std::nullopt;
+  const size_t state = file.size() - known - sizeof(Counters);
+  if (state == 0 || (tag && state == sizes.moments))
+    return Parts{all_floats, tag, state > 0, true};
+  // The tag shows that the weights fit, but these moments cannot be told apart: nntrainer leaves
+  // out those of shared weights, and other layers may have been frozen when it saved.
+  if (tag && has_unsure_moments(graph) && state % 8 == 0 && state <= sizes.most_moments)
+    return Parts{all_floats, tag, false, true};
+  return std::nullopt;
+}
+
+Parts parts_of(const InputFile &file, const Graph &graph) {
+  for (bool all_floats : {false, true})
+    if (const auto parts = parts_of(file, graph, all_floats))
+      return *parts;
+  const Sizes sizes{graph, false};
   fail("{}: the file has {} bytes, but this model's weights take {} ({} with the counters, {} with "
        "Adam's state too); it is cut short or belongs to another model",
-       file.path(), file.size(), weights, weights + sizeof(Counters),
-       weights + adam_tag.size() + moments + sizeof(Counters));
+       file.path(), file.size(), sizes.weights, sizes.weights + sizeof(Counters),
+       sizes.weights + adam_tag.size() + sizes.moments + sizeof(Counters));
 }
 
 } // namespace
 
-BinContent read_bin(const std::string &path, const Graph &graph) {
+BinContent read_bin(Cpu &cpu, const std::string &path, const Graph &graph,
+                    std::optional<BinLayout> layout) {
   const InputFile file{path};
   const Parts parts = parts_of(file, graph);
   const std::vector<size_t> order = file_order(graph, parts.counters);
 
   size_t offset = 0;
-  const auto read_into = [&](TensorStore &store, size_t index) {
-    const Tensor &tensor = store.allocate(index, graph.weights[index].spec.shape);
-    file.read(offset, tensor.bytes());
-    offset += tensor.bytes().size();
+  const auto read_into = [&](TensorStore &store, size_t index, bool all_floats) {
+    const BinTensor tensor{graph, graph.weights[index], all_floats};
+    store[index] = tensor.read(cpu, file, offset, layout);
+    offset += tensor.bytes();
   };
 
-  BinContent content{TensorStore{graph.weights.size()}};
+  BinContent content{TensorStore(graph.weights.size())};
   for (size_t index : order)
-    read_into(content.weights, index);
+    read_into(content.weights, index, parts.all_floats);
   if (!parts.counters)
     return content;
 
   BinTraining &training = content.training.emplace(BinTraining{parts.tag});
   if (parts.moments) {
     offset += adam_tag.size();
-    training.moments.assign(2, TensorStore{graph.weights.size()});
+    training.moments.assign(2, TensorStore(graph.weights.size()));
     for (size_t index : order)
       for (TensorStore &moment : training.moments) {
         if (graph.weights[index].trains)
-          read_into(moment, index);
+          read_into(moment, index, true);
         else if (has_moments(graph, graph.weights[index]))
           offset += float_bytes(graph.weights[index]);
       }
@@ -110,19 +126,20 @@ BinContent read_bin(const std::string &path, const Graph &graph) {
   return content;
 }
 
-void write_bin(const std::string &path, const Graph &graph, const BinContent &content) {
+void write_bin(Cpu &cpu, const std::string &path, const Graph &graph, const BinContent &content) {
+  check_bin_can_hold(path, graph);
   AtomicFile file{path};
   const std::vector<size_t> order = file_order(graph, content.training.has_value());
   for (size_t index : order)
-    file.write(content.weights[index].bytes());
+    BinTensor{graph, graph.weights[index], false}.write(cpu, file, content.weights[index]);
 
   if (const auto &training = content.training) {
     if (training->has_adam_tag)
       file.write(adam_tag);
     for (size_t index : order)
       for (const TensorStore &moment : training->moments) {
-        if (moment[index])
-          file.write(moment[index].bytes());
+        if (moment[index] && graph.weights[index].trains)
+          file.write(moment[index].tensor.bytes());
         else if (has_moments(graph, graph.weights[index]))
           file.write(std::string(float_bytes(graph.weights[index]), '\0'));
       }

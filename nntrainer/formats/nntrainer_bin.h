@@ -20,8 +20,10 @@ struct BinContent {
 };
 
 /// Throws, with both sizes, unless the file has one of the sizes that this graph allows.
-BinContent read_bin(const std::string &path, const Graph &graph);
+/// A file that is all FP32 is read too, whatever types the graph declares.
+BinContent read_bin(Cpu &cpu, const std::string &path, const Graph &graph,
+                    std::optional<BinLayout> layout);
 
-void write_bin(const std::string &path, const Graph &graph, const BinContent &content);
+void write_bin(Cpu &cpu, const std::string &path, const Graph &graph, const BinContent &content);
 
 } // namespace nntrainer

@@ -1,19 +1,22 @@
 #include "nntrainer/graph/executor.h"
 
 #include "nntrainer/base/denormals.h"
+#include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 
 namespace nntrainer {
 
 Executor::Executor(const Graph &graph, const PlanOptions &options, const TensorStore &weights,
                    Cpu &cpu, Profiler *profiler)
-    : graph{graph}, plan{graph, options}, weights{weights}, cpu{cpu}, arena{plan.arena_bytes},
-      profiler{profiler} {
+    : graph{graph}, plan{graph, options},
+      weights{working_weights(cpu, graph, weights, options.training)}, cpu{cpu},
+      arena{plan.arena_bytes}, profiler{profiler} {
   for (const Node &node : graph.nodes) {
     tensors.resize(std::max(tensors.size(), node.spec.slots.size()));
     stream_names.push_back(Random{0}.fork(node.name).bits());
   }
   gradients.resize(tensors.size());
+  matrices.resize(tensors.size());
 
   for (size_t index = 0; profiler && index < plan.tasks.size(); ++index) {
     const Task &task = plan.tasks[index];
@@ -78,6 +81,11 @@ void Executor::run_layer(const Task &task) {
   const Node &node = graph.nodes[task.node];
   bind(node, task.tensors, tensors);
   bind(node, task.gradients, gradients);
+  for (size_t i = 0; i < node.weights.size(); ++i) {
+    const HeldTensor &weight = weights[node.weights[i]];
+    tensors[node.spec.weights[i].index] = weight.tensor;
+    matrices[node.spec.weights[i].index] = weight.packed.get();
+  }
   double node_loss = 0;
   const Step step{.cpu = cpu,
                   .training = plan.training,
@@ -85,7 +93,8 @@ void Executor::run_layer(const Task &task) {
                   .tensors = tensors,
                   .gradients = gradients,
                   .stream = random.fork(stream_names[task.node]),
-                  .loss = node_loss};
+                  .loss = node_loss,
+                  .matrices = matrices};
 
   // A distributed loss is the sum of each row's mean, where the layer takes the mean of all.
   const auto rows = static_cast<float>(node.rows_per_sample);
@@ -105,7 +114,8 @@ void Executor::bind(const Node &node, const std::vector<size_t> &buffers,
     const SlotSpec &spec = node.spec.slots[slot];
     views[slot] = {address(buffers[slot]),
                    spec.batched ? spec.shape.with(0, batch * node.rows_per_sample) : spec.shape,
-                   spec.type, spec.layout.value_or(node.free_layout)};
+                   spec.role == SlotSpec::Role::Weight ? DataType::FP32 : spec.type,
+                   spec.layout.value_or(node.free_layout)};
   }
 }
 
@@ -118,8 +128,7 @@ void *Executor::address(size_t index) const {
     return inputs[buffer.location].data();
   case Buffer::Home::Label:
     return labels.empty() ? nullptr : labels[buffer.location].data();
-  case Buffer::Home::Weight:
-    return weights[buffer.location].data();
+
   case Buffer::Home::Arena:
     break;
   }

@@ -13,6 +13,7 @@ public:
   /// that the plan holds, until the next forward pass.
   using GradientSink = FunctionRef<void(size_t weight, const Tensor &gradient)>;
 
+  /// For training, the weights that train must be FP32: see `widen_trained`.
   Executor(const Graph &graph, const PlanOptions &options, const TensorStore &weights, Cpu &cpu,
            Profiler *profiler = nullptr);
 
@@ -36,11 +37,12 @@ private:
 
   const Graph &graph;
   const Plan plan;
-  const TensorStore &weights;
+  const TensorStore weights;
   Cpu &cpu;
   AlignedBuffer arena;
   /// The views of the running task.
   std::vector<Tensor> tensors, gradients;
+  std::vector<const ops::PackedMatrix *> matrices;
   /// Layers draw from streams named after them, so that the passes cannot change their draws.
   std::vector<uint64_t> stream_names;
 

@@ -24,7 +24,7 @@ public:
     for (WiredLayer &layer : layers) {
       if (layer.outputs_read == 0 && options.loss == "cross")
         absorb_into_cross_entropy(layer);
-      weights.announce(layer.section, layer.options.shared_from);
+      weights.announce(layer.section, layer.options.shared_from, weight_type(layer));
     }
     for (WiredLayer &layer : layers) {
       node_of_layer.push_back(add_layer(layer, input_edges(layer)));
@@ -37,6 +37,17 @@ public:
   }
 
 private:
+  WeightType weight_type(const WiredLayer &layer) const {
+    const TensorTypes &types = options.model_tensor_type;
+    const WeightType type = layer.options.weight_dtype.value_or(
+        layer.options.packed ? types.weights : WeightType{types.activations});
+    if (type.is_qint4 && options.bin_layout != BinLayout::Osv32)
+      fail("{} weights of type QINT4 are not supported, except in the layout of nntrainer's OpenCL "
+           "builds: for that, set bin_layout = osv32_isv2 in [Model]",
+           layer.section.place("weight_dtype"));
+    return type;
+  }
+
   WiredLayer loss_layer(const WiredLayer &parent, const std::string &type) {
     std::vector<Setting> keys{{"type", type}};
     if (options.label_smoothing)
@@ -67,7 +78,7 @@ private:
              layer.section.place());
       WiredLayer loss = loss_layer(layer, options.loss);
       loss.options.distribute = layer.options.distribute;
-      weights.announce(loss.section, "");
+      weights.announce(loss.section, "", {});
       node = add_layer(loss, {edges[0]});
       edges[0] = graph.nodes[node].outputs[0];
     }
@@ -123,7 +134,8 @@ private:
     at_place(node.place, [&] {
       if (layer.options.distribute)
         node.rows_per_sample = graph.edges[inputs[0]].shape[2];
-      declare(node, layer.options.distribute, layer.outputs_read);
+      declare(node, layer.options.distribute, layer.outputs_read,
+              weights.type_of(layer.section).type);
       choose_layouts(node);
       node.weights = weights.add(graph.nodes.size(), layer, node.spec);
     });
@@ -135,7 +147,7 @@ private:
     return index;
   }
 
-  void declare(Node &node, bool distributed, size_t outputs_read) const {
+  void declare(Node &node, bool distributed, size_t outputs_read, DataType weight_type) const {
     const size_t rows = node.rows_per_sample;
     std::vector<Source> sources;
     for (size_t edge : node.inputs) {
@@ -148,7 +160,7 @@ private:
       source.shape = {source.shape[0] * rows, 1, 1, source.shape[3]};
     }
     Declaration declaration{cpu, std::move(sources), std::max<size_t>(outputs_read, 1),
-                            graph.batch_size * rows};
+                            graph.batch_size * rows, weight_type};
     node.layer->declare(declaration);
     node.spec = declaration.finish();
     for (Slot output : node.spec.outputs)
@@ -186,7 +198,7 @@ private:
               .layer = make_reorder(from.layout, layout),
               .inputs = {edge},
               .is_reorder = true};
-    declare(node, false, 1);
+    declare(node, false, 1, DataType::FP32);
     const size_t index = add_node(std::move(node));
     return reorders.emplace(edge, graph.nodes[index].outputs[0])->second;
   }
@@ -239,7 +251,7 @@ private:
 } // namespace
 
 Graph::Graph(const Description &description, const GraphOptions &options, const Cpu &cpu)
-    : batch_size{options.batch_size} {
+    : batch_size{options.batch_size}, activation_type{options.model_tensor_type.activations} {
   GraphBuilder{*this, description, options, cpu}.build();
   order_terminals(inputs, options.input_layers, *this, description.model, "input_layers");
   order_terminals(labels, options.label_layers, *this, description.model, "label_layers");

@@ -56,6 +56,8 @@ struct GraphOptions {
   /// If set, it replaces every layer's own.
   std::optional<float> clip_grad_by_norm;
   std::vector<std::string> input_layers, label_layers;
+  TensorTypes model_tensor_type;
+  std::optional<BinLayout> bin_layout;
   /// Lets layers that take any layout keep the one that reaches them. Results do not depend on it.
   bool propagate_layouts = true;
 };
@@ -67,6 +69,8 @@ struct Graph {
   bool has_loss() const;
 
   size_t batch_size;
+  /// As the description has it: see TensorTypes.
+  DataType activation_type;
   std::vector<Node> nodes;
   std::vector<Edge> edges;
   std::vector<Weight> weights;

@@ -17,7 +17,11 @@ constexpr std::tuple properties{
     Property{"shared_from", &CommonOptions::shared_from, "The layer whose weights it uses"},
     Property{"distribute", &CommonOptions::distribute, "Runs on each row of 1:T:w as a sample"},
     Property{"clip_grad_by_norm", &CommonOptions::clip_grad_by_norm, at_least(0),
-             "Limit on the joint norm of all clipped gradients; 0 is none"}};
+             "Limit on the joint norm of all clipped gradients; 0 is none"},
+    Property{"weight_dtype", &CommonOptions::weight_dtype,
+             "The [type](quantization.md) of its weights; by default the model's"},
+    Property{"packed", &CommonOptions::packed,
+             "If false, its weights have the type of the model's activations"}};
 
 /// "1" and "1.000000" are the same value, as are "FP32" and "fp32".
 bool same_value(std::string_view a, std::string_view b) {
@@ -68,11 +72,10 @@ LayerSection::LayerSection(Section given) : section{std::move(given)} {
   SectionReader reader{section};
   options = reader.read<CommonOptions>(properties);
   options.shared_from = lower_case(options.shared_from);
-  for (std::string_view key : {"type", "name", "print", "packed"})
+  for (std::string_view key : {"type", "name", "print"})
     reader.allow(key);
   refuse_unless(reader, section, "engine", "cpu", "an engine other than the CPU");
   refuse_unless(reader, section, "loss_scale", "1", "mixed precision");
-  refuse_unless(reader, section, "weight_dtype", "FP32", "another type of weights");
 
   try {
     layer = layer_type.create(reader);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "nntrainer/base/property.h"
+#include "nntrainer/graph/tensor_types.h"
 #include "nntrainer/layers/layer.h"
 
 #include <memory>
@@ -31,6 +32,8 @@ struct CommonOptions {
   std::string shared_from;
   bool distribute = false;
   float clip_grad_by_norm = 0;
+  std::optional<WeightType> weight_dtype;
+  bool packed = true;
 };
 
 std::vector<PropertyInfo> common_properties();

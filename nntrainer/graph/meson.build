@@ -10,8 +10,10 @@ engine_sources += files(
   'pruning.cpp',
   'reorder.cpp',
   'tensor_store.cpp',
+  'tensor_types.cpp',
   'terminals.cpp',
   'updater.cpp',
+  'weight_forms.cpp',
   'weight_table.cpp',
   'wiring.cpp',
 )

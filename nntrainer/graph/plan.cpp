@@ -61,8 +61,6 @@ private:
 
     for (size_t i = 0; i < node.inputs.size(); ++i)
       bound[spec.inputs[i].index] = plan.edge_buffers[node.inputs[i]];
-    for (size_t i = 0; i < node.weights.size(); ++i)
-      bound[spec.weights[i].index] = external(Buffer::Home::Weight, node.weights[i]);
     if (spec.label)
       bound[spec.label.index] = external(Buffer::Home::Label, node.label);
 
@@ -89,7 +87,7 @@ private:
 
     for (size_t slot = 0; slot < spec.slots.size(); ++slot) {
       const SlotSpec &each = spec.slots[slot];
-      if (each.role == Role::Weight || each.role == Role::Label || pruning.keeps(index, {slot}))
+      if (each.role == Role::Label || pruning.keeps(index, {slot}))
         task.tensors[slot] = forward_buffers[index][slot];
       else if (each.role == Role::Scratch && each.pass != Pass::Forward)
         task.tensors[slot] = fresh(each);
@@ -178,7 +176,9 @@ private:
   }
 
   size_t fresh(const SlotSpec &slot, size_t view_of = none, std::vector<size_t> overwrites = {}) {
-    return add_buffer({.bytes = bytes_of(slot.type, slot.shape.elements()),
+    // A buffer for a weight holds its gradient, which is FP32 whatever the weight is.
+    const DataType type = slot.role == Role::Weight ? DataType::FP32 : slot.type;
+    return add_buffer({.bytes = bytes_of(type, slot.shape.elements()),
                        .batched = slot.batched,
                        .view_of = view_of,
                        .overwrites = std::move(overwrites)});

@@ -6,10 +6,10 @@ namespace nntrainer {
 
 /// Memory that tasks read or write. Each is written by one task; sharing is the planner's doing.
 struct Buffer {
-  enum class Home { Arena, Input, Label, Weight };
+  enum class Home { Arena, Input, Label };
 
   Home home = Home::Arena;
-  /// The offset in the arena, or the number of the input, label or weight.
+  /// The offset in the arena, or the number of the input or label.
   size_t location = 0;
   size_t bytes = 0; ///< for a full batch
   bool batched = false;
@@ -33,7 +33,7 @@ struct Task {
 
   Kind kind;
   size_t node;
-  /// Buffers or none; for Forward and Backward, one for each slot.
+  /// Buffers or none; for Forward and Backward, one for each slot. Weights have none.
   std::vector<size_t> tensors, gradients;
   Activation epilogue = Activation::None;
   size_t weight = none;

@@ -13,9 +13,11 @@ Pruning::Pruning(const Graph &graph, bool training) : graph{graph}, backward(gra
   std::vector<bool> depends(graph.edges.size());
   for (const Node &node : graph.nodes) {
     std::vector<bool> &slots = wanted.emplace_back(node.spec.slots.size());
-    for (Slot slot : node.spec.weights)
-      slots[slot.index] =
-          training && node.trainable && node.spec[slot].weight.role == WeightRole::Trained;
+    for (size_t i = 0; i < node.weights.size(); ++i) {
+      const Slot slot = node.spec.weights[i];
+      slots[slot.index] = training && node.trainable && graph.weights[node.weights[i]].trains &&
+                          node.spec[slot].weight.role == WeightRole::Trained;
+    }
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       const Slot slot = node.spec.inputs[i];
       slots[slot.index] = depends[node.inputs[i]] && node.spec[slot].differentiable;

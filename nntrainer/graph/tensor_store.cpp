@@ -2,29 +2,26 @@
 
 namespace nntrainer {
 
-const Tensor &TensorStore::allocate(size_t index, const Shape &shape) {
-  const auto memory = std::make_shared<AlignedBuffer>(bytes_of(DataType::FP32, shape.elements()));
-  adopt(index, {memory->data(), shape}, memory);
-  return tensors[index];
-}
-
-void TensorStore::adopt(size_t index, const Tensor &tensor, std::shared_ptr<const void> owner) {
-  tensors[index] = tensor;
-  owners[index] = std::move(owner);
+HeldTensor HeldTensor::allocate(const Shape &shape, DataType type) {
+  const auto memory = std::make_shared<AlignedBuffer>(bytes_of(type, shape.elements()));
+  return {{memory->data(), shape, type}, memory};
 }
 
 void initialize_missing(TensorStore &weights, const Graph &graph, Random random) {
-  for (size_t index = 0; index < graph.weights.size(); ++index)
-    if (const Weight &weight = graph.weights[index]; !weights[index])
-      initialize(weights.allocate(index, weight.spec.shape), weight.spec.initializer,
-                 random.fork(weight.name()));
+  weights.resize(graph.weights.size());
+  for (size_t index = 0; index < weights.size(); ++index)
+    if (const Weight &weight = graph.weights[index]; !weights[index]) {
+      weights[index] = HeldTensor::allocate(weight.spec.shape);
+      initialize(weights[index].tensor, weight.spec.initializer, random.fork(weight.name()));
+    }
 }
 
 size_t zero_missing(TensorStore &state, const Graph &graph) {
+  state.resize(graph.weights.size());
   size_t added = 0;
-  for (size_t index = 0; index < graph.weights.size(); ++index)
+  for (size_t index = 0; index < state.size(); ++index)
     if (graph.weights[index].trains && !state[index]) {
-      state.allocate(index, graph.weights[index].spec.shape);
+      state[index] = HeldTensor::allocate(graph.weights[index].spec.shape);
       ++added;
     }
   return added;

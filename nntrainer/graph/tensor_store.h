@@ -4,26 +4,25 @@
 
 namespace nntrainer {
 
-/// Tensors that outlive a step, by the number of the weight that they belong to: the weights
-/// themselves, or one kind of optimizer state. An entry may be empty. Copies share memory.
-class TensorStore {
-public:
-  explicit TensorStore(size_t count = 0) : tensors(count), owners(count) {}
+/// A tensor and what keeps its memory alive, such as a mapped file. Copies share the memory.
+struct HeldTensor {
+  /// Zeroed memory of its own.
+  static HeldTensor allocate(const Shape &shape, DataType type = DataType::FP32);
 
-  const Tensor &operator[](size_t index) const { return tensors[index]; }
+  explicit operator bool() const { return tensor || packed; }
 
-  /// Gives the entry zeroed memory of its own.
-  const Tensor &allocate(size_t index, const Shape &shape);
-  /// Makes the entry a view of memory that `owner` keeps alive, such as a mapped file.
-  void adopt(size_t index, const Tensor &tensor, std::shared_ptr<const void> owner);
-
-private:
-  std::vector<Tensor> tensors;
-  std::vector<std::shared_ptr<const void>> owners;
+  Tensor tensor;
+  std::shared_ptr<const void> owner;
+  /// If set, this holds the values, and `tensor` tells only their type and shape.
+  std::shared_ptr<const ops::PackedMatrix> packed;
 };
 
-/// Fills the empty entries of `weights` from their initializers. Each draws from a stream named
-/// after it, so adding a layer changes no other's start.
+/// Tensors that outlive a step, by the number of the weight that they belong to: the weights
+/// themselves, or one kind of optimizer state. An entry may be empty.
+using TensorStore = std::vector<HeldTensor>;
+
+/// Fills the empty entries of `weights` from their initializers, in FP32. Each draws from a stream
+/// named after it, so adding a layer changes no other's start.
 void initialize_missing(TensorStore &weights, const Graph &graph, Random random);
 
 /// Gives zeros to each weight that trains and has no entry yet, and returns how many did.

@@ -1,5 +1,6 @@
 #include "nntrainer/graph/updater.h"
 
+#include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 #include "nntrainer/tensor/ops/reduce.h"
 
@@ -12,7 +13,7 @@ Updater::Updater(const Graph &graph, const TensorStore &weights, const Optimizer
     : graph{graph}, weights{weights}, optimizer{optimizer}, state{state}, cpu{cpu},
       state_views(state.size()) {
   if (accumulates)
-    zero_missing(sums.emplace(graph.weights.size()), graph);
+    zero_missing(sums.emplace(), graph);
   clipped.reserve(graph.weights.size());
 }
 
@@ -26,7 +27,7 @@ void Updater::begin_batch(size_t samples, bool is_last, size_t step_number, floa
 }
 
 void Updater::take(size_t weight, const Tensor &gradient) {
-  const Tensor &total = sums ? (*sums)[weight] : gradient;
+  const Tensor &total = sums ? (*sums)[weight].tensor : gradient;
   if (sums)
     ops::scale(cpu, gradient, static_cast<float>(batch_samples), total,
                step_samples == batch_samples ? ops::Write::Overwrite : ops::Write::Add);
@@ -51,9 +52,9 @@ void Updater::end_batch() {
 
 void Updater::apply(size_t weight, const Tensor &gradient, float scale) {
   for (size_t kind = 0; kind < state.size(); ++kind)
-    state_views[kind] = state[kind][weight];
+    state_views[kind] = state[kind][weight].tensor;
   const WeightSpec &spec = graph.weights[weight].spec;
-  optimizer.apply(cpu, {.weight = weights[weight],
+  optimizer.apply(cpu, {.weight = weights[weight].tensor,
                         .gradient = gradient,
                         .state = state_views,
                         .step = step,
@@ -66,8 +67,10 @@ void Updater::apply(size_t weight, const Tensor &gradient, float scale) {
 double regularization_loss(const Graph &graph, const TensorStore &weights, Cpu &cpu) {
   double loss = 0;
   for (size_t index = 0; index < graph.weights.size(); ++index)
-    if (const Weight &weight = graph.weights[index]; weight.trains && weight.spec.l2 > 0)
-      loss += weight.spec.l2 * std::sqrt(ops::sum_of_squares(cpu, weights[index])) / 2;
+    if (const Weight &weight = graph.weights[index]; weight.trains && weight.spec.l2 > 0) {
+      const HeldTensor floats = in_type(cpu, weight, weights[index], DataType::FP32);
+      loss += weight.spec.l2 * std::sqrt(ops::sum_of_squares(cpu, floats.tensor)) / 2;
+    }
   return loss;
 }
 

@@ -2,8 +2,9 @@
 
 namespace nntrainer {
 
-void WeightTable::announce(const Section &section, const std::string &shared_from) {
-  entries[section.name].shared_from = shared_from;
+void WeightTable::announce(const Section &section, const std::string &shared_from,
+                           WeightType type) {
+  entries[section.name] = {shared_from, type};
 }
 
 std::string WeightTable::owner_of(const Section &section) const {
@@ -33,7 +34,10 @@ std::vector<size_t> WeightTable::add(size_t node, const LayerSection &layer,
     entry.weights.emplace();
     for (Slot slot : spec.weights) {
       entry.weights->push_back(weights.size());
-      weights.push_back({.layer = owner, .spec = spec[slot].weight});
+      weights.push_back({.layer = owner,
+                         .spec = spec[slot].weight,
+                         .wanted = entry.type,
+                         .type = spec[slot].type});
     }
   }
   if (entry.weights->size() != spec.weights.size())
@@ -46,9 +50,13 @@ std::vector<size_t> WeightTable::add(size_t node, const LayerSection &layer,
     if (declared.shape != weight.spec.shape)
       fail("shared_from: {} is {} here, but {} in {}", declared.name, declared.shape.text(),
            weight.spec.shape.text(), entry.first_user);
+    if (declared.use != weight.spec.use && entry.type.type != DataType::FP32)
+      fail("shared_from: {} reads {} in another way, so they can share it only as fp32",
+           entry.first_user, declared.name);
     if (layer.section.name == owner)
       weight.spec = declared;
-    weight.trains |= layer.options.trainable && declared.role == WeightRole::Trained;
+    weight.trains |= layer.options.trainable && declared.role == WeightRole::Trained &&
+                     !is_quantized(weight.type);
     weight.clip_norm = std::max(weight.clip_norm, layer.options.clip_grad_by_norm);
     weight.users.push_back(node);
   }

@@ -9,6 +9,9 @@ namespace nntrainer {
 struct Weight {
   std::string layer; ///< the owner, whose name others give in `shared_from`
   WeightSpec spec;
+  /// What the description asks for, and the type that this weight has under that.
+  WeightType wanted;
+  DataType type = DataType::FP32;
   bool trains = false;
   float clip_norm = 0; ///< 0 if it is not clipped
   /// Nodes, in execution order.
@@ -22,7 +25,10 @@ struct Weight {
 class WeightTable {
 public:
   /// Every layer is announced first, as an owner may run after those that share from it.
-  void announce(const Section &section, const std::string &shared_from);
+  void announce(const Section &section, const std::string &shared_from, WeightType type);
+
+  /// The type that the owner of this layer's weights asks for.
+  WeightType type_of(const Section &section) const { return entries.at(owner_of(section)).type; }
 
   /// The numbers of the weights that `node` declared.
   std::vector<size_t> add(size_t node, const LayerSection &layer, const LayerSpec &spec);
@@ -32,6 +38,7 @@ public:
 private:
   struct Entry {
     std::string shared_from;
+    WeightType type;
     /// Set once the first user of this layer's weights has declared them.
     std::optional<std::vector<size_t>> weights;
     std::string first_user;

@@ -7,8 +7,9 @@ namespace nntrainer {
 using Role = SlotSpec::Role;
 
 Declaration::Declaration(const Cpu &cpu, std::vector<Source> sources, size_t outputs_read,
-                         size_t batch)
-    : device{cpu}, sources{std::move(sources)}, read_outputs{outputs_read}, batch{batch} {}
+                         size_t batch, DataType weight_type)
+    : device{cpu}, sources{std::move(sources)}, read_outputs{outputs_read}, batch{batch},
+      weight_type{weight_type} {}
 
 void Declaration::expect_inputs(size_t least, size_t most) const {
   if (sources.size() >= least && sources.size() <= most)
@@ -70,8 +71,10 @@ void Declaration::passes_gradient(Slot output, Slot input) { at(input).gradient_
 
 Slot Declaration::weight(WeightSpec spec) {
   const Shape shape = spec.shape;
+  shape.check_size();
+  const DataType type = spec.type_for(weight_type);
   return layer.weights.emplace_back(
-      add({.role = Role::Weight, .shape = shape, .weight = std::move(spec)}));
+      add({.role = Role::Weight, .shape = shape, .type = type, .weight = std::move(spec)}));
 }
 
 Slot Declaration::label(const Shape &shape, LabelKind kind) {

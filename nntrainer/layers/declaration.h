@@ -72,7 +72,8 @@ public:
     Shape shape;
   };
 
-  Declaration(const Cpu &cpu, std::vector<Source> sources, size_t outputs_read, size_t batch);
+  Declaration(const Cpu &cpu, std::vector<Source> sources, size_t outputs_read, size_t batch,
+              DataType weight_type = DataType::FP32);
 
   /// For the size of scratch that depends on the back end or on the number of threads.
   const Cpu &cpu() const { return device; }
@@ -104,6 +105,8 @@ public:
 
   /// Weights are declared in the order in which files hold them.
   Slot weight(WeightSpec spec);
+  /// Of a weight: what `weight_dtype` or the model asks for, as far as it suits this one.
+  DataType type(Slot slot) const { return layer[slot].type; }
 
   /// The planar label of each sample. It is empty in a step without labels.
   Slot label(const Shape &shape, LabelKind kind);
@@ -149,6 +152,7 @@ private:
   std::vector<Source> sources;
   size_t read_outputs;
   size_t batch;
+  DataType weight_type;
   LayerSpec layer;
 };
 

@@ -8,6 +8,10 @@
 
 namespace nntrainer {
 
+namespace ops {
+class PackedMatrix;
+}
+
 /// What a layer sees of one pass over one batch.
 struct Step {
   /// The slot's tensor. Outside its declared lifetime it has a shape but no memory.
@@ -17,6 +21,11 @@ struct Step {
   /// the gradient to overwrite, or an empty tensor if nobody needs it. The engine does the summing
   /// where a tensor has several readers.
   const Tensor &grad(Slot slot) const { return gradients[slot.index]; }
+
+  /// A WeightUse::Product weight that is not FP32 in this step, as [out, in]; otherwise null.
+  const ops::PackedMatrix *packed(Slot slot) const {
+    return matrices.empty() ? nullptr : matrices[slot.index];
+  }
 
   /// This layer's stream for this batch; every call starts it afresh, also in backward.
   Random random() const { return stream; }
@@ -32,6 +41,7 @@ struct Step {
   std::span<const Tensor> tensors, gradients;
   Random stream;
   double &loss;
+  std::span<const ops::PackedMatrix *const> matrices;
 };
 
 } // namespace nntrainer

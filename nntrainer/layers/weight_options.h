@@ -32,7 +32,8 @@ struct WeightOptions : DecayOptions {
             .shape = shape,
             .initializer = weight_initializer,
             .l2 = weight_regularizer == Regularizer::L2Norm ? weight_regularizer_constant : 0,
-            .decay = weight_decay};
+            .decay = weight_decay,
+            .use = shape.rank() > 1 ? WeightUse::Floats : WeightUse::Exact};
   }
 
   WeightSpec bias(std::string name, const Shape &shape) const {

@@ -1,5 +1,7 @@
 #include "nntrainer/layers/weight_spec.h"
 
+#include "nntrainer/tensor/ops/quantize.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -20,6 +22,18 @@ Fans fans_of(const Shape &weight) {
 }
 
 } // namespace
+
+Shape WeightSpec::shape_in(DataType type) const {
+  if (type == DataType::FP32)
+    return shape;
+  return is_transposed_when_narrow() ? Shape{shape[1], shape[0]}
+                                     : Shape{shape[0], shape.elements() / shape[0]};
+}
+
+DataType WeightSpec::type_for(DataType wanted) const {
+  return use == WeightUse::Exact ? DataType::FP32
+                                 : ops::type_that_fits(wanted, shape_in(wanted).back());
+}
 
 void initialize(const Tensor &weight, Initializer initializer, Random random) {
   const auto uniform = [&](float bound_squared) {

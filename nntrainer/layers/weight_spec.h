@@ -30,9 +30,21 @@ enum class WeightRole {
   State,
 };
 
+/// How a layer reads a weight, which decides what a half-precision or quantised type means for it.
+enum class WeightUse {
+  /// Always FP32: biases, norms and adapters are small, and sensitive to rounding.
+  Exact,
+  /// Files hold it narrow, and the layer gets an FP32 copy.
+  Floats,
+  /// The layer converts the rows that it needs.
+  Rows,
+  /// An [in, out] matrix that the layer multiplies by: see Step::packed.
+  Product,
+};
+
 struct WeightSpec {
   std::string name;
-  /// As files hold it: [in, unit] has two axes.
+  /// As files hold it in FP32: [in, unit] has two axes.
   Shape shape;
   Initializer initializer = Initializer::Zeros;
   WeightRole role = WeightRole::Trained;
@@ -40,6 +52,14 @@ struct WeightSpec {
   float l2 = 0;
   /// Adds `decay * w` to the gradient, and nothing to the loss.
   float decay = 0;
+  WeightUse use = WeightUse::Exact;
+
+  /// Blocks run along the inputs that one output sums over. So a narrow [in, out] matrix is held
+  /// as [out, in], and a narrow filter as one row for each output channel.
+  bool is_transposed_when_narrow() const { return shape.rank() == 2 && use != WeightUse::Rows; }
+  Shape shape_in(DataType type) const;
+  /// `wanted`, unless the weight is exact or its rows are not whole blocks of that.
+  DataType type_for(DataType wanted) const;
 };
 
 /// Fills a contiguous weight, with the fan-in and fan-out that its shape implies.

@@ -47,7 +47,7 @@ std::vector<double> time_steps(Model &model, bool training, double seconds) {
   const Random random{model.environment.seed};
   const RandomBatch data{model.graph, random};
   const Batch batch = data.view();
-  TensorStore weights{model.graph.weights.size()};
+  TensorStore weights;
   initialize_missing(weights, model.graph, random);
 
   if (!training) {

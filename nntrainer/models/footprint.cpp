@@ -1,10 +1,8 @@
 #include "nntrainer/models/footprint.h"
 
-namespace nntrainer {
+#include "nntrainer/graph/weight_forms.h"
 
-size_t weight_bytes(const Weight &weight) {
-  return bytes_of(DataType::FP32, weight.spec.shape.elements());
-}
+namespace nntrainer {
 
 size_t planned_bytes(const Model &model, bool training) {
   size_t copies_of_trained = 0;
@@ -16,7 +14,7 @@ size_t planned_bytes(const Model &model, bool training) {
                  model.cpu.threads() * Cpu::workspace_bytes +
                  BatchLoader::planned_bytes(model.sample_format(), model.graph.batch_size);
   for (const Weight &weight : model.graph.weights)
-    bytes += weight_bytes(weight) * (1 + (weight.trains ? copies_of_trained : 0));
+    bytes += working_bytes(weight, training) * (1 + (weight.trains ? copies_of_trained : 0));
   return bytes;
 }
 

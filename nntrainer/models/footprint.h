@@ -4,8 +4,6 @@
 
 namespace nntrainer {
 
-size_t weight_bytes(const Weight &weight);
-
 /// All that a run allocates: weights, optimizer state, the arena, workspaces and batches.
 size_t planned_bytes(const Model &model, bool training);
 

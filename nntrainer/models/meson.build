@@ -6,11 +6,13 @@ engine_sources += files(
   'model_file.cpp',
   'named_weights.cpp',
   'optimization.cpp',
+  'quantization.cpp',
   'resume.cpp',
   'scorer.cpp',
   'settings.cpp',
   'snapshot.cpp',
   'trainer.cpp',
   'training_step.cpp',
+  'weight_files.cpp',
 )
 engine_deps += dependency('libxxhash')

@@ -2,37 +2,13 @@
 
 #include "nntrainer/data/memory_dataset.h"
 #include "nntrainer/formats/ini.h"
-#include "nntrainer/formats/nntrainer_bin.h"
-#include "nntrainer/formats/safetensors.h"
+#include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/models/model_file.h"
-#include "nntrainer/models/named_weights.h"
+#include "nntrainer/models/weight_files.h"
 
 #include <algorithm>
 
 namespace nntrainer {
-namespace {
-
-Snapshot from_bin(BinContent content, uint64_t seed) {
-  Snapshot snapshot{std::move(content.weights)};
-  if (const auto &stored = content.training) {
-    TrainingState &training = snapshot.training.emplace(
-        TrainingState{{.seed = seed, .epochs = stored->epoch, .steps = stored->step}});
-    if (!stored->moments.empty())
-      training.optimizer = {{"m", stored->moments[0]}, {"v", stored->moments[1]}};
-  }
-  return snapshot;
-}
-
-BinTraining to_bin(const TrainingState &training, const Settings &settings) {
-  BinTraining stored{.has_adam_tag = settings.optimization && settings.optimization->type == "adam",
-                     .epoch = static_cast<uint32_t>(training.progress.epochs),
-                     .step = static_cast<uint32_t>(training.progress.steps)};
-  if (stored.has_adam_tag && training.optimizer.contains("m") && training.optimizer.contains("v"))
-    stored.moments = {training.optimizer.at("m"), training.optimizer.at("v")};
-  return stored;
-}
-
-} // namespace
 
 Model::Model(Description given, Environment here)
     : environment{std::move(here)}, description{std::move(given)},
@@ -64,13 +40,13 @@ std::unique_ptr<Model> Model::open(const std::string &path, const std::string &w
   if (!weights.empty())
     model->load(weights, format_of(weights));
   else if (file)
-    model->adopt(file->snapshot(model->graph), path);
+    model->adopt_from(path, file->snapshot(model->graph));
   return model;
 }
 
 Snapshot &Model::snapshot() {
   if (!learned)
-    adopt({TensorStore{graph.weights.size()}}, "");
+    adopt({});
   return *learned;
 }
 
@@ -79,38 +55,43 @@ const std::vector<std::string> &Model::class_names() const {
   return learned ? learned->class_names : unnamed;
 }
 
-void Model::adopt(Snapshot loaded, const std::string &path) {
-  for (size_t index = 0; index < graph.weights.size() && !path.empty(); ++index)
-    if (!loaded.weights[index])
-      environment.warn(fmt::format("{}: it has no {}, which starts from its initializer", path,
-                                   graph.weights[index].name()));
+void Model::adopt(Snapshot loaded) {
   initialize_missing(loaded.weights, graph, Random{environment.seed}.fork("weights"));
+  for (size_t index = 0; const Weight &weight : graph.weights) {
+    HeldTensor &held = loaded.weights[index++];
+    const bool is_master = loaded.training && weight.trains && held.tensor.type() == DataType::FP32;
+    if (is_master)
+      continue;
+    if (held.tensor.type() != weight.type && weight.spec.use != WeightUse::Exact &&
+        weight.type != weight.wanted.type)
+      environment.warn(fmt::format("{} becomes {}: its rows of {} are not whole blocks of {}",
+                                   weight.name(), traits_of(weight.type).name,
+                                   weight.spec.shape_in(weight.type).back(),
+                                   traits_of(weight.wanted.type).name));
+    held = at_rest(cpu, weight, held);
+  }
   learned = std::move(loaded);
 }
 
+void Model::adopt_from(const std::string &path, Snapshot loaded) {
+  for (size_t index = 0; index < graph.weights.size(); ++index)
+    if (!loaded.weights[index])
+      environment.warn(fmt::format("{}: it has no {}, which starts from its initializer", path,
+                                   graph.weights[index].name()));
+  at_place(path + ":", [&] { adopt(std::move(loaded)); });
+}
+
 void Model::load(const std::string &path, FileFormat format) {
-  if (format == FileFormat::Gguf)
-    return adopt(ModelFile{path}.snapshot(graph), path);
-  if (format == FileFormat::Bin)
-    return adopt(from_bin(read_bin(path, graph), environment.seed), path);
-  const auto file = std::make_shared<SafetensorsFile>(path);
-  adopt({at_place(path + ":", [&] { return weights_by_name(graph, file->tensors(), file); })},
-        path);
+  adopt_from(path, read_snapshot(*this, path, format));
 }
 
 void Model::save(const std::string &path, FileFormat format, bool with_training_state) {
   Snapshot saved = snapshot(); // shares the tensors
   if (!with_training_state)
     saved.training.reset();
-  if (format == FileFormat::Gguf)
-    return ModelFile::write(path, description, graph, saved);
-  if (format == FileFormat::Safetensors)
-    return write_safetensors(path, named_tensors(graph, saved.weights));
-
-  BinContent content{saved.weights};
-  if (with_training_state && settings.optimization)
-    content.training = to_bin(saved.training.value_or(TrainingState{}), settings);
-  write_bin(path, graph, content);
+  else if (!saved.training && format == FileFormat::Bin)
+    saved.training = TrainingState{}; // nntrainer writes its counters from the start
+  write_snapshot(*this, std::move(saved), path, format);
 }
 
 SampleFormat Model::sample_format() const {

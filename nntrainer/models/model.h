@@ -39,7 +39,9 @@ public:
   bool has_weights() const { return learned.has_value(); }
   const std::vector<std::string> &class_names() const;
 
-  /// If it throws, the model is as it was.
+  /// Takes weights of any type, converts them to the declared ones, and initialises those that are
+  /// missing. If this or `load` throws, the model is as it was.
+  void adopt(Snapshot loaded);
   void load(const std::string &path, FileFormat format);
   void save(const std::string &path, FileFormat format, bool with_training_state = true);
 
@@ -60,7 +62,7 @@ public:
   const Graph graph;
 
 private:
-  void adopt(Snapshot loaded, const std::string &path);
+  void adopt_from(const std::string &path, Snapshot loaded);
 
   std::optional<Snapshot> learned;
   std::optional<Profiler> timings;

@@ -118,11 +118,11 @@ Snapshot ModelFile::snapshot(const Graph &graph) const {
   for (const Weight &weight : graph.weights)
     numbers.emplace(weight.name(), numbers.size());
 
-  std::vector<NamedTensor> weights;
+  std::vector<NamedWeight> weights;
   for (const auto &[name, tensor] : file->tensors()) {
     const size_t separator = name.rfind(state_separator);
     if (separator == std::string::npos || numbers.contains(name)) {
-      weights.push_back({name, tensor});
+      weights.push_back({name, {tensor, file}});
       continue;
     }
     // State that fits no weight is left behind; the weights' own check tells the user why.
@@ -130,10 +130,9 @@ Snapshot ModelFile::snapshot(const Graph &graph) const {
     if (snapshot.training && number != numbers.end() && tensor.type() == DataType::FP32 &&
         tensor.shape() == graph.weights[number->second].spec.shape)
       snapshot.training->optimizer.try_emplace(name.substr(separator + 1), graph.weights.size())
-          .first->second.adopt(number->second, tensor, file);
+          .first->second[number->second] = {tensor, file};
   }
-  snapshot.weights =
-      at_place(file->path() + ":", [&] { return weights_by_name(graph, weights, file); });
+  snapshot.weights = at_place(file->path() + ":", [&] { return weights_by_name(graph, weights); });
   return snapshot;
 }
 

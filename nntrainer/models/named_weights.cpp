@@ -1,5 +1,7 @@
 #include "nntrainer/models/named_weights.h"
 
+#include "nntrainer/tensor/ops/packed_matrix.h"
+
 #include <algorithm>
 #include <map>
 
@@ -31,17 +33,13 @@ std::vector<NamedTensor> named_tensors(const Graph &graph, const TensorStore &st
   std::vector<NamedTensor> tensors;
   for (size_t index = 0; index < graph.weights.size(); ++index)
     if (store[index])
-      tensors.push_back({graph.weights[index].name().append(suffix), store[index]});
+      tensors.push_back({graph.weights[index].name().append(suffix), store[index].tensor});
   return tensors;
 }
 
-TensorStore weights_by_name(const Graph &graph, std::span<const NamedTensor> tensors,
-                            const std::shared_ptr<const void> &owner) {
-  std::map<std::string_view, const Tensor *> unclaimed;
-  for (const auto &[name, tensor] : tensors)
-    unclaimed[name] = &tensor;
-
-  TensorStore store{graph.weights.size()};
+TensorStore weights_by_name(const Graph &graph, std::span<const NamedWeight> tensors) {
+  std::map<std::string_view, HeldTensor> unclaimed{tensors.begin(), tensors.end()};
+  TensorStore store(graph.weights.size());
   for (size_t index = 0; index < graph.weights.size(); ++index) {
     const Weight &weight = graph.weights[index];
     const auto found = unclaimed.extract(weight.name());
@@ -50,13 +48,14 @@ TensorStore weights_by_name(const Graph &graph, std::span<const NamedTensor> ten
     if (!found)
       fail("it has no tensor {}, which this model needs; are these another model's weights?",
            weight.name());
-    const Tensor &tensor = *found.mapped();
-    if (!same_arrangement(tensor.shape(), weight.spec.shape))
+    Tensor &tensor = (store[index] = found.mapped()).tensor;
+    if (tensor.type() != DataType::FP32 && !ops::PackedMatrix::can_hold(tensor.type()))
+      fail("{} is {}, which is no type of weights", weight.name(), traits_of(tensor.type()).name);
+    const Shape shape = weight.spec.shape_in(tensor.type());
+    if (!same_arrangement(tensor.shape(), shape))
       fail("{} is {} in the file, but {} in this model; are these another model's weights?",
-           weight.name(), tensor.shape().text(), weight.spec.shape.text());
-    if (tensor.type() != DataType::FP32)
-      fail("{} is {}, but weights must be fp32", weight.name(), traits_of(tensor.type()).name);
-    store.adopt(index, tensor.reshaped(weight.spec.shape), owner);
+           weight.name(), tensor.shape().text(), shape.text());
+    tensor = tensor.reshaped(shape);
   }
   if (!unclaimed.empty())
     fail("it has a tensor {}, which this model lacks; are these another model's weights?",

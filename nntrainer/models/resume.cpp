@@ -14,10 +14,7 @@ void fit_optimizer_state(Model &model, TrainingState &training) {
   decltype(training.optimizer) kept;
   size_t missing = 0;
   for (std::string_view name : optimization->optimizer->state_names()) {
-    const auto stored = training.optimizer.find(name);
-    TensorStore store = stored != training.optimizer.end()
-                            ? stored->second
-                            : TensorStore{model.graph.weights.size()};
+    TensorStore store = training.optimizer[std::string{name}];
     missing += zero_missing(store, model.graph);
     kept.emplace(name, std::move(store));
   }

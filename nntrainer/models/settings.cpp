@@ -17,6 +17,8 @@ constexpr std::tuple model_properties{
              "By how much the loss must fall"},
     Property{"input_layers", &ModelOptions::input_layers, "The order of the inputs"},
     Property{"label_layers", &ModelOptions::label_layers, "The order of the labels"},
+    Property{"model_tensor_type", &ModelOptions::model_tensor_type, "The types of weights"},
+    Property{"bin_layout", &ModelOptions::bin_layout, "Of 4-bit weights in a .bin"},
     Property{"save_path", &ModelOptions::save_path, "Written after each epoch"},
     Property{"save_best_path", &ModelOptions::save_best_path, "Written at each best validation"},
     Property{"continue_train", &ModelOptions::continue_train, "Goes on from the loaded epoch"},
@@ -29,7 +31,7 @@ ModelOptions read_model(const Section &section, const Warn &warn) {
     reader.allow(key);
   for (std::string_view key : legacy_optimizer_keys)
     reader.allow(key);
-  refuse_unless(reader, section, "model_tensor_type", "FP32-FP32", "another type of tensors");
+
   refuse_unless(reader, section, "loss_scale", "1", "mixed precision");
   refuse_unless(reader, section, "fsu", "false", "streaming weights from storage");
   refuse_unless(reader, section, "fsu_path", ".", "streaming weights from storage");

@@ -1,9 +1,9 @@
 #include "nntrainer/models/trainer.h"
 
-#include "nntrainer/base/file.h"
 #include "nntrainer/models/inference.h"
 #include "nntrainer/models/resume.h"
 #include "nntrainer/models/training_step.h"
+#include "nntrainer/models/weight_files.h"
 #include "nntrainer/tensor/ops/reduce.h"
 
 #include <algorithm>
@@ -48,7 +48,8 @@ private:
       format_of(job.out);
     for (const std::string &path : {job.out, settings.save_path, settings.save_best_path})
       if (!path.empty())
-        const AtomicFile never_committed{path};
+        check_writable(model, path, checkpoint_format(path));
+    warn_of_quantized_weights();
 
     choose_starting_point(model, job.resume, job.out);
 
@@ -73,6 +74,19 @@ private:
       progress().score = {};
     }
     progress().data_size = train_data->size();
+  }
+
+  void warn_of_quantized_weights() const {
+    const auto is_frozen_by_type = [&](const Weight &weight) {
+      return is_quantized(weight.type) && weight.spec.role == WeightRole::Trained &&
+             model.graph.nodes[weight.users.front()].trainable;
+    };
+    const auto &weights = model.graph.weights;
+    if (const auto first = std::ranges::find_if(weights, is_frozen_by_type); first != weights.end())
+      warn(
+          fmt::format("quantised weights such as {} do not train; give a layer weight_dtype = fp32 "
+                      "or lora_rank to train it, or trainable = false to say so",
+                      first->name()));
   }
 
   std::unique_ptr<Dataset> open(const DataSource &given, const std::string &named) const {
@@ -137,9 +151,10 @@ private:
 
   /// The last update has met no loss yet, and a moving average never does.
   void check_weights() {
-    for (size_t index = 0; index < model.graph.weights.size(); ++index)
-      if (!std::isfinite(ops::sum_of_squares(model.cpu, model.snapshot().weights[index])))
-        fail_diverged(model, progress(), model.graph.weights[index].name() + " is NaN or infinite");
+    for (size_t index = 0; const Weight &weight : model.graph.weights)
+      if (const Tensor &values = model.snapshot().weights[index++].tensor;
+          values.type() == DataType::FP32 && !std::isfinite(ops::sum_of_squares(model.cpu, values)))
+        fail_diverged(model, progress(), weight.name() + " is NaN or infinite");
   }
 
   void note_for_early_stopping(double loss) {

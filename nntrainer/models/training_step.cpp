@@ -1,20 +1,30 @@
 #include "nntrainer/models/training_step.h"
 
+#include "nntrainer/graph/weight_forms.h"
+
 #include <algorithm>
 #include <cmath>
 
 namespace nntrainer {
 
-TrainingStep::TrainingStep(Model &model, const TensorStore &weights, TrainingState &state)
-    : model{model}, weights{weights}, progress{state.progress},
+namespace {
+
+const TensorStore &widened(Model &model, TensorStore &weights) {
+  widen_trained(model.cpu, model.graph, weights);
+  return weights;
+}
+
+} // namespace
+
+TrainingStep::TrainingStep(Model &model, TensorStore &weights, TrainingState &state)
+    : model{model}, weights{widened(model, weights)}, progress{state.progress},
       executor{model.graph, model.plan_options(true), weights, model.cpu, model.profiler()},
       scorer{model.graph} {
   const auto &optimization = model.settings.optimization;
   if (!optimization)
     return;
   for (std::string_view name : optimization->optimizer->state_names()) {
-    TensorStore &store =
-        state.optimizer.try_emplace(std::string{name}, model.graph.weights.size()).first->second;
+    TensorStore &store = state.optimizer[std::string{name}];
     zero_missing(store, model.graph);
     optimizer_state.push_back(store);
   }

@@ -8,8 +8,8 @@ namespace nntrainer {
 /// Trains on one batch after another. All that this needs is allocated when it is made.
 class TrainingStep {
 public:
-  /// Optimizer state that `state` lacks starts at zero.
-  TrainingStep(Model &model, const TensorStore &weights, TrainingState &state);
+  /// The weights that train become FP32, and optimizer state that `state` lacks starts at zero.
+  TrainingStep(Model &model, TensorStore &weights, TrainingState &state);
 
   /// Runs forward and backward, scores the batch, and updates the weights if it `ends_step`.
   /// A loss that is not finite throws before any weight is updated.

@@ -35,6 +35,8 @@ struct TypeTraits {
 
 const TypeTraits &traits_of(DataType type);
 
+inline bool is_quantized(DataType type) { return traits_of(type).block_elements > 1; }
+
 /// The size of `elements` values, which must be whole blocks.
 size_t bytes_of(DataType type, size_t elements);
 

@@ -23,7 +23,8 @@ void expect_right_gradients(const std::string &ini, size_t trained_weights) {
     std::vector<double> differences;
     for (size_t i = 0; i < found->second.size(); ++i) {
       const auto loss_at = [&](float step) {
-        return run([&](const TensorStore &weights) { weights[index].data()[i] += step; }).loss;
+        return run([&](const TensorStore &weights) { weights[index].tensor.data()[i] += step; })
+            .loss;
       };
       differences.push_back((loss_at(0.01f) - loss_at(-0.01f)) / 0.02);
     }

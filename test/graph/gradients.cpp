@@ -6,7 +6,7 @@ namespace nntrainer::test {
 
 Gradients gradients_of(const Graph &graph, Cpu &cpu, PlanOptions options, size_t samples,
                        const std::function<void(const TensorStore &)> &change) {
-  TensorStore weights{graph.weights.size()};
+  TensorStore weights;
   initialize_missing(weights, graph, Random{1});
   if (change)
     change(weights);

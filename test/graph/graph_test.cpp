@@ -115,7 +115,7 @@ TEST(Graph, MistakesNameTheFileThePlaceAndTheCause) {
   refuses(input + "[optimiser]; learning_rate=1", {"needs `type`", "\"optimizer\"?"});
   refuses(fc + "unti=3", {"net.ini:9: [fc]", "did you mean \"unit\"?"});
   refuses(fc + "unit=8x", {"[fc] unit = 8x", "whole number"});
-  refuses(fc + "unit=2; weight_dtype=bcq", {"weight_dtype = bcq"});
+  refuses(fc + "unit=2; weight_dtype=bcq", {"type bcq are not supported"});
   refuses(fc + "unit=2; engine=gpu", {"engine = gpu"});
   refuses(fc + "unit=2; input_layers=in; input_shape=1:1:5", {"says 1:1:5", "in is 1:1:4"});
   refuses(input + dense("a", "inn"), {"no layer \"inn\"", "\"in\"?"});

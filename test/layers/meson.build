@@ -2,6 +2,7 @@ layer_tests = files(
   'checked_layers.cpp',
   'golden_test.cpp',
   'gradient_check.cpp',
+  'reference_page_test.cpp',
   'round_trip.cpp',
 )
 

@@ -45,7 +45,7 @@ void check_round_trip(const LayerCase &given) {
   const Description description = description_of(layer, alone.spec().outputs.size());
   Model model{description, {.threads = layer.threads}};
   for (size_t i = 0; i < alone.weight_count(); ++i)
-    std::ranges::copy(alone.weight(i).values(), model.snapshot().weights[i].data());
+    std::ranges::copy(alone.weight(i).values(), model.snapshot().weights[i].tensor.data());
   const std::vector<std::span<const float>> inputs{arguments.inputs.begin(),
                                                    arguments.inputs.end()};
   const Values before = predictions(model, inputs);

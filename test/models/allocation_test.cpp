@@ -57,6 +57,12 @@ TEST(Allocation, NoneWithClippingAndAccumulation) {
   expect_no_allocation("clip_grad_by_norm=0.1; accumulation_steps=3;" + stateful_model, {200, 36});
 }
 
+TEST(Allocation, NoneWithAQuantisedLayer) {
+  expect_no_allocation("[optimizer]; type=adam; [a]; type=fully_connected; unit=32; input_shape=36;"
+                       "[q]; type=fully_connected; unit=3; weight_dtype=q4_0; activation=softmax",
+                       {200, 36});
+}
+
 TEST(Allocation, NoneInTheStepsOfASequenceModelLargeEnoughForThreads) {
   expect_no_allocation("[optimizer]; type=sgd; momentum=0.9;"
                        "[l]; type=lstm; unit=128; return_sequences=true; input_shape=1:16:4;"

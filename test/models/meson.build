@@ -1,6 +1,12 @@
 test_programs += {
-  'models': files('model_files_test.cpp', 'resume_test.cpp', 'settings_test.cpp',
-                  'trainer_test.cpp'),
+  'models': files(
+    'model_files_test.cpp',
+    'quantization_test.cpp',
+    'quantized_bin_test.cpp',
+    'resume_test.cpp',
+    'settings_test.cpp',
+    'trainer_test.cpp',
+  ),
   # It replaces malloc, so it is a program of its own.
   'allocation': files('allocation_test.cpp'),
 }

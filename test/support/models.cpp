@@ -1,6 +1,7 @@
 #include "test/support/models.h"
 
 #include "nntrainer/formats/ini.h"
+#include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/models/inference.h"
 
 #include <algorithm>
@@ -33,7 +34,9 @@ Values all_weights(Model &model) {
 Values weight_named(Model &model, std::string_view name) {
   for (size_t index = 0; index < model.graph.weights.size(); ++index)
     if (model.graph.weights[index].name() == name) {
-      const auto values = model.snapshot().weights[index].values();
+      const HeldTensor floats = in_type(model.cpu, model.graph.weights[index],
+                                        model.snapshot().weights[index], DataType::FP32);
+      const auto values = floats.tensor.values();
       return {values.begin(), values.end()};
     }
   fail("the test names no weight: {}", name);

@@ -82,6 +82,10 @@ public:
   /// Several outputs are flattened and joined, to [samples, values].
   void predict_to_file(const Data &data, const std::string &path);
 
+  /// Gives the matrices, filters and tables the type "f32", "f16", "bf16", "q8_0", "q6_k", "q4_k"
+  /// or "q4_0", and drops the state of training. See docs/quantization.md.
+  std::vector<WeightReport> quantize(std::string_view type);
+
   /// Writes `.gguf`, `.safetensors`, `.bin`, or just the description as `.ini`.
   void save(const std::string &path, const SaveOptions &options = {});
 

@@ -96,6 +96,16 @@ struct Summary {
   size_t inference_bytes = 0;
 };
 
+/// What became of one weight in Model::quantize.
+struct WeightReport {
+  std::string name;
+  std::string type;
+  size_t elements;
+  size_t bytes_before, bytes;
+  /// ‖new - old‖ / ‖old‖.
+  double relative_error;
+};
+
 struct BenchmarkReport {
   double step_seconds; ///< the median
   size_t steps;

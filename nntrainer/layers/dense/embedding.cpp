@@ -1,6 +1,7 @@
 #include "nntrainer/layers/layer_type.h"
 #include "nntrainer/layers/weight_options.h"
 #include "nntrainer/tensor/ops/elementwise.h"
+#include "nntrainer/tensor/ops/quantize.h"
 
 #include <algorithm>
 
@@ -32,7 +33,9 @@ public:
     if (in[1] != 1 || in[2] != 1)
       fail("takes one row of ids, 1:1:n, but {}", d.describe(ids));
     y = d.output({in[0], 1, in[3], options.out_dim});
-    table = d.weight(options.weight("Embedding", {options.in_dim, options.out_dim}));
+    WeightSpec spec = options.weight("Embedding", {options.in_dim, options.out_dim});
+    spec.use = WeightUse::Rows;
+    table = d.weight(std::move(spec));
     d.holds_indices(ids, options.in_dim);
     d.keep_for_gradient_of(table, ids);
   }
@@ -42,11 +45,12 @@ public:
     // Before the threads start, so that the error is always about the first bad id.
     std::ranges::for_each(id, [&](float each) { check(each); });
 
-    const size_t width = options.out_dim;
-    s.cpu.parallel_ranges(id.size(), floats_per_task / width, [&](size_t begin, size_t end) {
-      for (size_t i = begin; i < end; ++i)
-        std::copy_n(&s[table](static_cast<size_t>(id[i]), 0), width, s[y].data() + i * width);
-    });
+    const Tensor rows = s[y].rows();
+    s.cpu.parallel_ranges(
+        id.size(), floats_per_task / options.out_dim, [&](size_t begin, size_t end) {
+          for (size_t i = begin; i < end; ++i)
+            ops::convert(s.cpu, s[table].at(0, static_cast<size_t>(id[i])), rows.at(0, i));
+        });
   }
 
   void backward(const Step &s) const override {

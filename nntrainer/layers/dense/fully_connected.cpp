@@ -1,6 +1,6 @@
 #include "nntrainer/layers/layer_type.h"
 #include "nntrainer/layers/weight_options.h"
-#include "nntrainer/tensor/ops/matmul.h"
+#include "nntrainer/tensor/ops/packed_matrix.h"
 #include "nntrainer/tensor/ops/reduce.h"
 
 namespace nntrainer {
@@ -33,14 +33,20 @@ public:
     y = d.output(in.with(3, options.unit));
     d.offer_epilogue();
 
-    const auto base = [&](WeightSpec spec) {
+    const auto base = [&](WeightSpec spec, WeightUse use) {
+      spec.use = use;
       spec.role = options.lora_rank ? WeightRole::Adapted : WeightRole::Trained;
       return d.weight(std::move(spec));
     };
-    weight = base(options.weight("weight", {in[3], options.unit}));
+    weight = base(options.weight("weight", {in[3], options.unit}), WeightUse::Product);
     if (!options.disable_bias)
-      bias = base(options.bias("bias", {options.unit}));
+      bias = base(options.bias("bias", {options.unit}), WeightUse::Exact);
     d.keep_for_gradient_of(weight, x);
+    if (d.type(weight) != DataType::FP32)
+      packed_scratch =
+          d.scratch({ops::packed_matmul_scratch(d.cpu(), d.type(weight), in.elements() / in[3],
+                                                options.unit, in[3])},
+                    Pass::Both, DataType::U8);
 
     if (options.lora_rank)
       declare_adapter(d, *options.lora_rank);
@@ -53,15 +59,20 @@ public:
       ops::matmul(s.cpu, in, s[lora_a], low, {.alpha = lora_scale});
       ops::matmul(s.cpu, low, s[lora_b], out);
     }
-    ops::matmul(s.cpu, in, s[weight], out,
-                {.write = lora_a ? ops::Write::Add : ops::Write::Overwrite,
-                 .bias = s[bias],
-                 .activation = s.epilogue});
+    const ops::MatmulOptions finish{.write = lora_a ? ops::Write::Add : ops::Write::Overwrite,
+                                    .bias = s[bias],
+                                    .activation = s.epilogue};
+    if (const ops::PackedMatrix *packed = s.packed(weight))
+      ops::matmul(s.cpu, in, *packed, out, s[packed_scratch], finish);
+    else
+      ops::matmul(s.cpu, in, s[weight], out, finish);
   }
 
   void backward(const Step &s) const override {
     const Tensor dy = s.grad(y).rows();
-    if (s.grad(x))
+    if (s.grad(x) && s.packed(weight))
+      ops::matmul_backward(s.cpu, dy, *s.packed(weight), s.grad(x).rows(), s[packed_scratch]);
+    else if (s.grad(x))
       ops::matmul(s.cpu, dy, s[weight].transposed(), s.grad(x).rows());
     if (s.grad(bias))
       ops::sum(s.cpu, dy, s.grad(bias));
@@ -79,6 +90,7 @@ private:
     WeightSpec b = options.weight("loraB", {rank, options.unit});
     a.initializer = Initializer::Zeros;
     b.initializer = Initializer::LecunNormal;
+    a.use = b.use = WeightUse::Exact;
     lora_a = d.weight(std::move(a));
     lora_b = d.weight(std::move(b));
     if (options.lora_alpha)
@@ -108,7 +120,7 @@ private:
 
   Options options;
   float lora_scale = 1;
-  Slot x, y, weight, bias, lora_a, lora_b, down, down_grad;
+  Slot x, y, weight, bias, packed_scratch, lora_a, lora_b, down, down_grad;
 };
 
 template LayerType layer_type<FullyConnected>();

@@ -1,0 +1,98 @@
+#include "nntrainer/models/weight_files.h"
+
+#include "nntrainer/formats/bin_tensor.h"
+#include "nntrainer/formats/nntrainer_bin.h"
+#include "nntrainer/formats/safetensors.h"
+#include "nntrainer/graph/weight_forms.h"
+#include "nntrainer/models/model_file.h"
+#include "nntrainer/models/named_weights.h"
+
+namespace nntrainer {
+namespace {
+
+Snapshot read_bin_snapshot(Model &model, const std::string &path) {
+  BinContent content = read_bin(model.cpu, path, model.graph, model.settings.bin_layout);
+  Snapshot snapshot{std::move(content.weights)};
+  if (const auto &stored = content.training) {
+    TrainingState &training = snapshot.training.emplace(TrainingState{
+        {.seed = model.environment.seed, .epochs = stored->epoch, .steps = stored->step}});
+    if (!stored->moments.empty())
+      training.optimizer = {{"m", stored->moments[0]}, {"v", stored->moments[1]}};
+  }
+  return snapshot;
+}
+
+void write_bin_snapshot(Model &model, const Snapshot &snapshot, const std::string &path) {
+  BinContent content{snapshot.weights};
+  const auto &optimization = model.settings.optimization;
+  if (const auto &training = snapshot.training; training && optimization) {
+    BinTraining &stored = content.training.emplace(
+        BinTraining{.has_adam_tag = optimization->type == "adam",
+                    .epoch = static_cast<uint32_t>(training->progress.epochs),
+                    .step = static_cast<uint32_t>(training->progress.steps)});
+    const auto &state = training->optimizer;
+    if (stored.has_adam_tag && state.contains("m") && state.contains("v"))
+      stored.moments = {state.at("m"), state.at("v")};
+  }
+  write_bin(model.cpu, path, model.graph, content);
+}
+
+Snapshot read_safetensors_snapshot(Model &model, const std::string &path) {
+  const auto file = std::make_shared<SafetensorsFile>(path);
+  std::vector<NamedWeight> weights;
+  for (const auto &[name, tensor] : file->tensors()) {
+    const bool is_half = tensor.type() == DataType::FP16 || tensor.type() == DataType::BF16;
+    weights.push_back(
+        {name, recast(model.cpu, {tensor, file}, is_half ? DataType::FP32 : tensor.type())});
+  }
+  return {at_place(path + ":", [&] { return weights_by_name(model.graph, weights); })};
+}
+
+void write_safetensors_snapshot(Model &model, TensorStore weights, const std::string &path) {
+  bool expanded = false;
+  for (size_t index = 0; const Weight &weight : model.graph.weights) {
+    HeldTensor &held = weights[index++];
+    held = in_type(model.cpu, weight, held, DataType::FP32);
+    expanded |= is_quantized(weight.type);
+    if (!is_quantized(weight.type))
+      held = at_place(weight.name() + ":", [&] { return recast(model.cpu, held, weight.type); });
+  }
+  if (expanded)
+    model.environment.warn(path + ": safetensors has no quantised types, so it holds them as fp32");
+  write_safetensors(path, named_tensors(model.graph, weights));
+}
+
+void write_gguf_snapshot(Model &model, Snapshot snapshot, const std::string &path) {
+  for (size_t index = 0; const Weight &weight : model.graph.weights) {
+    HeldTensor &held = snapshot.weights[index++];
+    // An exact resume needs the masters.
+    held = in_type(model.cpu, weight, held, snapshot.training ? held.tensor.type() : weight.type);
+  }
+  ModelFile::write(path, model.description, model.graph, snapshot);
+}
+
+} // namespace
+
+Snapshot read_snapshot(Model &model, const std::string &path, FileFormat format) {
+  if (format == FileFormat::Gguf)
+    return ModelFile{path}.snapshot(model.graph);
+  return format == FileFormat::Bin ? read_bin_snapshot(model, path)
+                                   : read_safetensors_snapshot(model, path);
+}
+
+void write_snapshot(Model &model, Snapshot snapshot, const std::string &path, FileFormat format) {
+  if (format == FileFormat::Gguf)
+    write_gguf_snapshot(model, std::move(snapshot), path);
+  else if (format == FileFormat::Bin)
+    write_bin_snapshot(model, snapshot, path);
+  else
+    write_safetensors_snapshot(model, snapshot.weights, path);
+}
+
+void check_writable(const Model &model, const std::string &path, FileFormat format) {
+  if (format == FileFormat::Bin)
+    check_bin_can_hold(path, model.graph);
+  const AtomicFile never_committed{path};
+}
+
+} // namespace nntrainer
