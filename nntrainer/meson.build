@@ -11,6 +11,7 @@ subdir('optimizers')
 subdir('graph')
 subdir('formats')
 subdir('data')
+subdir('text')
 subdir('models')
 
 engine = static_library(

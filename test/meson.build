@@ -19,6 +19,7 @@ subdir('optimizers')
 subdir('graph')
 subdir('formats')
 subdir('data')
+subdir('text')
 subdir('models')
 subdir('command')
 test_programs += {'structure': files('structure_test.cpp')}

@@ -1,0 +1,1 @@
+engine_deps += dependency('libpcre2-8')
