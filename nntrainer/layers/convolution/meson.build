@@ -1,3 +1,5 @@
 engine_sources += files(
+  'convolution_layer.cpp',
+  'convolutions.cpp',
   'registry.cpp',
 )

@@ -4,14 +4,10 @@
 #include "nntrainer/tensor/ops/matmul_blocks.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 namespace nntrainer::ops {
 namespace {
-
-/// Fewer multiply-adds than this take less time than handing them to another thread.
-constexpr size_t least_task = size_t{1} << 17;
 
 size_t rows_of(const Tensor &t) { return t.size(t.rank() - 2); }
 size_t columns_of(const Tensor &t) { return t.size(t.rank() - 1); }
@@ -23,10 +19,6 @@ MatrixView matrix_of(const Tensor &t) {
   if (row_step != 1 && rows_of(t) > 1)
     fail("matmul: {} needs stride 1 on one of its last two axes", t.shape().text());
   return {t.data(), 1, column_step};
-}
-
-MatrixView transposed(MatrixView matrix) {
-  return {matrix.data, matrix.column_step, matrix.row_step};
 }
 
 /// Some of the leading axes, counted through as one.
@@ -89,10 +81,9 @@ public:
     if (whole.m == 0 || whole.n == 0 || kept.count() == 0)
       return;
     const size_t work = whole.m * whole.n * whole.k * summed.count() * kept.count();
-    const size_t threads = std::clamp<size_t>(work / least_task, 1, cpu.free_threads());
+    const size_t threads = threads_for(cpu, work);
     // Whole matrices pack nothing twice, so they are cut only if threads would otherwise idle.
-    const size_t parts =
-        kept.count() >= 4 * threads ? 1 : threads / std::gcd(threads, kept.count());
+    const size_t parts = parts_for_each(kept.count(), threads);
     const auto [rows, columns] = part_shape(cpu.kernels().gemm, parts);
     const size_t down = divide_up(whole.m, rows), across = divide_up(whole.n, columns);
     const size_t tasks = kept.count() * down * across;
@@ -171,7 +162,7 @@ private:
         p.bias = nullptr;
         p.activation = Activation::None;
       }
-      multiply_in_blocks(cpu.kernels(), p, cpu.workspace());
+      multiply_in_blocks(cpu, p);
     }
   }
 

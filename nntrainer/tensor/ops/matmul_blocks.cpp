@@ -1,8 +1,7 @@
 #include "nntrainer/tensor/ops/matmul_blocks.h"
 
-#include "nntrainer/base/aligned_buffer.h"
-
 #include <algorithm>
+#include <numeric>
 
 namespace nntrainer::ops {
 namespace {
@@ -65,6 +64,14 @@ void multiply_strips(const Kernels &kernels, const Product &p, std::span<float> 
 
 } // namespace
 
+size_t threads_for(const Cpu &cpu, size_t work) {
+  return std::clamp<size_t>(work / least_task, 1, cpu.free_threads());
+}
+
+size_t parts_for_each(size_t blocks, size_t threads) {
+  return blocks >= 4 * threads ? 1 : threads / std::gcd(threads, blocks);
+}
+
 Product Product::part(size_t row, size_t rows, size_t column, size_t columns) const {
   Product part = *this;
   part.m = rows;
@@ -77,8 +84,8 @@ Product Product::part(size_t row, size_t rows, size_t column, size_t columns) co
   return part;
 }
 
-void multiply_in_blocks(const Kernels &kernels, const Product &p, std::span<float> workspace) {
-  const GemmKernels &gemm = kernels.gemm;
+void multiply_in_blocks(const Cpu &cpu, const Product &p) {
+  const GemmKernels &gemm = cpu.kernels().gemm;
   const size_t depth = std::max<size_t>(even_block(p.k, gemm.block_depth, gemm.lanes), 1);
   const size_t panels = gemm.block_elements / (depth * gemm.panel_columns);
   const size_t columns = even_block(p.n, panels * gemm.panel_columns, gemm.panel_columns);
@@ -93,7 +100,7 @@ void multiply_in_blocks(const Kernels &kernels, const Product &p, std::span<floa
         block.bias = nullptr;
         block.activation = Activation::None;
       }
-      multiply_strips(kernels, block, workspace);
+      multiply_strips(cpu.kernels(), block, cpu.workspace());
     }
 }
 

@@ -14,4 +14,13 @@ engine_sources += files(
   'reused_matrix.cpp',
   'walk.cpp',
 )
-engine_sources += files('matmul.cpp', 'matmul_blocks.cpp')
+engine_sources += files(
+  'convolution.cpp',
+  'convolution_depthwise.cpp',
+  'convolution_gather.cpp',
+  'convolution_patches.cpp',
+  'convolution_sweep.cpp',
+  'convolution_winograd.cpp',
+  'matmul.cpp',
+  'matmul_blocks.cpp',
+)

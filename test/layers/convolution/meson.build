@@ -1,0 +1,1 @@
+layer_tests += files('convolutions_test.cpp')

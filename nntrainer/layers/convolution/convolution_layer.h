@@ -1,0 +1,38 @@
+#pragma once
+
+#include "nntrainer/layers/layer_type.h"
+#include "nntrainer/layers/weight_options.h"
+#include "nntrainer/layers/window.h"
+#include "nntrainer/tensor/ops/convolution.h"
+
+namespace nntrainer {
+
+/// All convolutions are this layer with other properties. A transposed one runs the gradient of
+/// the input forward, and the convolution backward.
+class ConvolutionLayer : public Layer {
+public:
+  struct Form {
+    size_t filters;
+    Window window;
+    /// Empty: one for each channel.
+    std::optional<size_t> groups = 1;
+    bool one_row = false;
+    bool transposed = false;
+  };
+
+  ConvolutionLayer(const WeightOptions &weights, const Form &form) : weights{weights}, form{form} {}
+
+  void declare(Declaration &d) override;
+  void forward(const Step &s) const override;
+  void backward(const Step &s) const override;
+
+private:
+  size_t checked_groups(const Declaration &d) const;
+
+  WeightOptions weights;
+  Form form;
+  ops::Convolution convolution{};
+  Slot x, y, filter, bias, forward_scratch, backward_scratch;
+};
+
+} // namespace nntrainer
