@@ -1,0 +1,30 @@
+#pragma once
+
+#include "nntrainer/graph/tensor_store.h"
+
+#include <functional>
+
+namespace nntrainer {
+
+/// A weight that is read on demand, so that a model may be larger than memory. A matrix is
+/// [outputs, inputs], a table [vocabulary, width], and a vector one row.
+struct StoredWeight {
+  /// As `rows` gives it: any float or block type.
+  DataType type = DataType::FP32;
+  size_t row_count = 0, row_length = 0;
+  /// Contiguous plain blocks of [count, row_length], not to be written to. Where possible it is a
+  /// view of the mapped file, whose owner gives the pages back when it is dropped; otherwise a copy
+  /// of just these rows. Safe from several threads.
+  std::function<HeldTensor(size_t first, size_t count)> rows;
+  /// Asks the OS to fetch these rows into its page cache, without mapping them. May be empty.
+  std::function<void(size_t first, size_t count)> read_ahead;
+  /// Whether `rows` is a view of the file, and so costs next to nothing.
+  bool is_mapped = false;
+  /// What it was before `quantize_weights`, if that changed it.
+  std::shared_ptr<const StoredWeight> original;
+
+  HeldTensor all() const { return rows(0, row_count); }
+  size_t bytes() const { return row_count * bytes_of(type, row_length); }
+};
+
+} // namespace nntrainer
