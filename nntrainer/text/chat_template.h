@@ -1,0 +1,56 @@
+#pragma once
+
+#include "nntrainer/text/token.h"
+
+#include <memory>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace nntrainer {
+
+class Tokenizer;
+
+struct Message {
+  std::string role, content;
+};
+
+/// A setting that a template reads, such as `{"enable_thinking", false}`.
+struct TemplateVariable {
+  std::string name;
+  std::variant<bool, int64_t, std::string> value;
+};
+using TemplateVariables = std::vector<TemplateVariable>;
+
+/// A conversation to train on.
+struct AnswerTokens {
+  std::vector<TokenId> ids;
+  std::vector<bool> is_answer; ///< for each id: part of an answer, or the token that ends its turn
+};
+
+/// A model's own Jinja template, which turns messages into its prompt. Only the template's own text
+/// can become special tokens: what comes from a message or a variable stays text.
+class ChatTemplate {
+public:
+  /// Errors start with `place`, and give the line and column within `source`.
+  ChatTemplate(std::string source, std::string place, Tokenizer tokenizer);
+
+  /// The text that transformers' `apply_chat_template` gives.
+  std::string render(std::span<const Message> messages, bool add_generation_prompt,
+                     const TemplateVariables &variables = {}) const;
+
+  /// The ids of that text. As in transformers, a BOS comes from the template alone.
+  std::vector<TokenId> encode(std::span<const Message> messages, bool add_generation_prompt,
+                              const TemplateVariables &variables = {}) const;
+
+  /// The ids of a finished conversation, with the assistant's answers marked.
+  AnswerTokens encode_with_answers(std::span<const Message> messages,
+                                   const TemplateVariables &variables = {}) const;
+
+private:
+  struct State;
+  std::shared_ptr<const State> state;
+};
+
+} // namespace nntrainer
