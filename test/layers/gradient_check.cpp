@@ -22,9 +22,17 @@ public:
         descends_its_sum{layer.type == "constant_derivative"} {
     for (Slot slot : harness.spec().outputs)
       weighting.push_back(uniform(elements_of(harness.spec()[slot], batch), -1, 1, slot.index));
+    for (size_t i = 0; i < harness.weight_count(); ++i)
+      if (harness.spec()[harness.spec().weights[i]].weight.role == WeightRole::State) {
+        const std::span<float> values = harness.weight(i).values();
+        initial_state.emplace_back(i, Values(values.begin(), values.end()));
+      }
   }
 
   double operator()() {
+    // A training step may change state that its own output depends on, as with centroids.
+    for (const auto &[index, values] : initial_state)
+      std::ranges::copy(values, harness.weight(index).data());
     const auto outputs = harness.forward(arguments.inputs, true, arguments.label);
     double sum = 0;
     magnitude = 0;
@@ -55,6 +63,7 @@ private:
   /// That loss reports a constant, and its gradient is that of the sum of its output.
   bool descends_its_sum;
   std::vector<Values> weighting;
+  std::vector<std::pair<size_t, Values>> initial_state;
 };
 
 /// Checks a sample of the elements of one argument.

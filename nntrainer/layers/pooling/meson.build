@@ -1,4 +1,5 @@
 engine_sources += files(
   'pooling.cpp',
   'registry.cpp',
+  'upsample.cpp',
 )

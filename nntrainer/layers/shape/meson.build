@@ -1,5 +1,13 @@
 engine_sources += files(
+  'concat.cpp',
+  'gather.cpp',
   'identity.cpp',
+  'pad.cpp',
+  'permute.cpp',
+  'reduce.cpp',
   'registry.cpp',
+  'repeat.cpp',
   'reshape.cpp',
+  'roll.cpp',
+  'slice.cpp',
 )

@@ -30,9 +30,9 @@ template <class Position> struct MaxPoolingKernels {
 /// Pointers are to the start of the batch. A kernel writes the rows [first, last) of its result,
 /// counted through all samples, so threads may share a batch in any way. Padding takes no part.
 struct PoolingKernels {
-  /// For windows of up to 2^8 and 2^24 cells: positions pass through floats.
+  /// For windows of up to 2^8 and 2^24 cells.
   MaxPoolingKernels<uint8_t> max_small;
-  MaxPoolingKernels<int32_t> max_large;
+  MaxPoolingKernels<float> max_large;
 
   void (*average)(const PoolingGeometry &, const float *x, float *y, size_t first, size_t last);
   void (*average_backward)(const PoolingGeometry &, const float *dy, float *dx, size_t first,

@@ -17,8 +17,8 @@ void for_rows_of(Cpu &cpu, const PoolingGeometry &g, const Tensor &result,
 
 /// Calls `action(kernels, pointer)` for the type of the positions.
 void with_positions(const Cpu &cpu, const Tensor &positions, const auto &action) {
-  if (positions.type() == DataType::I32)
-    action(cpu.kernels().pooling.max_large, positions.data<int32_t>());
+  if (positions.type() == DataType::FP32)
+    action(cpu.kernels().pooling.max_large, positions.data());
   else
     action(cpu.kernels().pooling.max_small, positions.data<uint8_t>());
 }
@@ -30,7 +30,7 @@ DataType max_pool_position_type(const PoolingGeometry &g) {
   if (cells > size_t{1} << 24)
     fail("a window of {}×{} is too large: max pooling takes at most 2^24 cells", g.rows.window,
          g.columns.window);
-  return cells <= 256 ? DataType::U8 : DataType::I32;
+  return cells <= 256 ? DataType::U8 : DataType::FP32;
 }
 
 void max_pool(Cpu &cpu, const PoolingGeometry &g, const Tensor &x, const Tensor &y,

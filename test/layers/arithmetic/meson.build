@@ -1,0 +1,1 @@
+layer_tests += files('arithmetic_test.cpp')

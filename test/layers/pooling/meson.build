@@ -1,0 +1,1 @@
+layer_tests += files('pooling_test.cpp')

@@ -1,0 +1,1 @@
+layer_tests += files('preprocessing_test.cpp')

@@ -1,0 +1,1 @@
+layer_tests += files('rearranging_test.cpp', 'routing_test.cpp')

@@ -1,27 +1,10 @@
 #pragma once
 
+#include "nntrainer/tensor/cpu_backend/generic/pooling_positions.h"
 #include "nntrainer/tensor/cpu_backend/generic/pooling_windows.h"
 
 namespace nntrainer {
 namespace {
-
-template <Vector V> constexpr size_t lanes_used(Whole) { return V::width; }
-template <Vector V> constexpr size_t lanes_used(Partial lanes) { return lanes.count; }
-
-// With a constant count, the compiler turns these two loops into vector conversions.
-template <Vector V, class Position> V load_positions(const Position *from, auto lanes) {
-  float values[V::width] = {};
-  for (size_t lane = 0; lane < lanes_used<V>(lanes); ++lane)
-    values[lane] = from[lane];
-  return V::load(values);
-}
-
-template <Vector V, class Position> void store_positions(V positions, Position *to, auto lanes) {
-  float values[V::width];
-  positions.store(values);
-  for (size_t lane = 0; lane < lanes_used<V>(lanes); ++lane)
-    to[lane] = static_cast<Position>(static_cast<int32_t>(values[lane]));
-}
 
 template <Vector V> struct WindowMaximum {
   V value, position;
@@ -100,7 +83,7 @@ void global_max_pool_backward(const float *x, const float *y, const float *dy, f
 
 template <Vector V> consteval PoolingKernels pooling_kernels() {
   return {.max_small = {max_pool<V, uint8_t>, max_pool_backward<V, uint8_t>},
-          .max_large = {max_pool<V, int32_t>, max_pool_backward<V, int32_t>},
+          .max_large = {max_pool<V, float>, max_pool_backward<V, float>},
           .average = average_pool<V>,
           .average_backward = average_pool_backward<V>,
           .global_max_backward = global_max_pool_backward<V>};

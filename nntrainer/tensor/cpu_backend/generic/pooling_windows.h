@@ -47,7 +47,7 @@ struct PoolingWindow {
   size_t corner_position, positions_per_row;
 
   /// Calls `visit(cell, position)` in row-major order.
-  template <class Visit> [[gnu::always_inline]] void for_each_cell(const Visit &visit) const {
+  template <class Visit> void for_each_cell(const Visit &visit) const {
 #pragma GCC unroll 2
     for (size_t i = 0; i < rows; ++i)
 #pragma GCC unroll 2
@@ -71,11 +71,12 @@ template <Vector V, class Pool>
     const float *top = x + (sample * g.rows.in + rows.first) * row_step;
     const auto pool_pixel = [&](size_t j, size_t left, size_t height, size_t width,
                                 size_t corner_position, size_t positions_per_row) {
-      for_each_vector<V>(g.channels, [&](size_t c, auto lanes) {
-        pool(PoolingWindow{top + left * g.channels + c, height, width, row_step, g.channels,
-                           corner_position, positions_per_row},
-             (row * g.columns.out + j) * g.channels + c, lanes);
-      });
+      for_each_vector<V>(
+          g.channels, [&](size_t c, auto lanes) __attribute__((always_inline)) {
+            pool(PoolingWindow{top + left * g.channels + c, height, width, row_step, g.channels,
+                               corner_position, positions_per_row},
+                 (row * g.columns.out + j) * g.channels + c, lanes);
+          });
     };
 
     if (two_by_two) {
@@ -115,24 +116,26 @@ template <Vector V, class Window>
       // Each cell has one window, which is read once for all its cells in this row.
       const V left{to_float(left_position(rows.first))};
       for (size_t j = 0; j < g.columns.out; ++j, column += g.columns.window)
-        for_each_vector<V>(g.channels, [&](size_t c, auto lanes) {
-          const auto share = shares_of(rows.first, j, c, lanes);
-          V position = left;
-          for (size_t k = 0; k < g.columns.window; ++k, position = position + V{1.f})
-            share(position).store(line + (column + k) * g.channels + c, lanes);
-        });
+        for_each_vector<V>(
+            g.channels, [&](size_t c, auto lanes) __attribute__((always_inline)) {
+              const auto share = shares_of(rows.first, j, c, lanes);
+              V position = left;
+              for (size_t k = 0; k < g.columns.window; ++k, position = position + V{1.f})
+                share(position).store(line + (column + k) * g.channels + c, lanes);
+            });
     }
     for (; column < g.columns.in; ++column) {
       const CellRange columns = windows_over(g.columns, column);
-      for_each_vector<V>(g.channels, [&](size_t c, auto lanes) {
-        V sum{0.f};
-        for (size_t i = rows.first; i < rows.last; ++i)
-          for (size_t j = columns.first; j < columns.last; ++j) {
-            const size_t position = left_position(i) + offset_in_window(g.columns, j, column);
-            sum = sum + shares_of(i, j, c, lanes)(V{to_float(position)});
-          }
-        sum.store(line + column * g.channels + c, lanes);
-      });
+      for_each_vector<V>(
+          g.channels, [&](size_t c, auto lanes) __attribute__((always_inline)) {
+            V sum{0.f};
+            for (size_t i = rows.first; i < rows.last; ++i)
+              for (size_t j = columns.first; j < columns.last; ++j) {
+                const size_t position = left_position(i) + offset_in_window(g.columns, j, column);
+                sum = sum + shares_of(i, j, c, lanes)(V{to_float(position)});
+              }
+            sum.store(line + column * g.channels + c, lanes);
+          });
     }
   }
 }
