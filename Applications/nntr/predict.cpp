@@ -19,7 +19,7 @@ Answer answer_of(const nntr::Port &port, std::span<const float> values) {
 
   if (values.size() == 1) {
     answer.choice =
-        values[0] > 0.5f ? Answer::Choice{1, values[0]} : Answer::Choice{0, 1 - values[0]};
+        values[0] >= 0.5f ? Answer::Choice{1, values[0]} : Answer::Choice{0, 1 - values[0]};
   } else {
     const size_t best = std::ranges::max_element(values) - values.begin();
     answer.choice = {best, values[best]};

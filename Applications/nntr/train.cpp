@@ -20,11 +20,13 @@ std::string epoch_text(const nntr::EpochReport &report) {
                      report.valid ? "  " + as_text(*report.valid, "valid ") : "", report.seconds);
 }
 
-std::string how_to_resume(const Train &request) {
-  if (!has_extension(request.options.out, ".gguf"))
-    return "Only a run with --out FILE.gguf can go on from the very step, with --resume.";
-  return fmt::format("To go on, run the same command {}.",
-                     request.options.resume ? "again" : "with --resume");
+std::string how_to_resume(const Train &request, const nntr::TrainReport &report) {
+  const std::string &file = request.options.out.empty() ? report.saved.back() : request.options.out;
+  if (has_extension(file, ".safetensors"))
+    return "That holds only weights: --weights starts a new run from them.";
+  return fmt::format("To go on, run the same command {}.{}",
+                     request.options.resume ? "again" : "with --resume",
+                     has_extension(file, ".gguf") ? "" : " It will repeat the unfinished epoch.");
 }
 
 void report_end(const Train &request, const nntr::Model &model, const nntr::TrainReport &report,
@@ -41,8 +43,8 @@ void report_end(const Train &request, const nntr::Model &model, const nntr::Trai
   else if (request.options.out.empty())
     text += " Nothing was saved, as there is no --out.";
   note(text);
-  if (report.end == End::Interrupted)
-    note(how_to_resume(request));
+  if (report.end == End::Interrupted && !report.saved.empty())
+    note(how_to_resume(request, report));
 }
 
 } // namespace

@@ -11,12 +11,17 @@ using nntrainer::Node;
 
 Shape sample_shape(const nntrainer::Shape &shape) { return {shape.begin() + 1, shape.end()}; }
 
+bool holds_classes(const nntrainer::Terminal &terminal) {
+  using nntrainer::LabelKind;
+  return terminal.kind == LabelKind::Classes ||
+         (terminal.kind == LabelKind::Binary && terminal.shape.with(0, 1).elements() == 1);
+}
+
 std::vector<Port> ports(const std::vector<nntrainer::Terminal> &terminals) {
   std::vector<Port> result;
   result.reserve(terminals.size());
   for (const nntrainer::Terminal &terminal : terminals)
-    result.push_back({terminal.name, sample_shape(terminal.shape),
-                      terminal.kind == nntrainer::LabelKind::Classes});
+    result.push_back({terminal.name, sample_shape(terminal.shape), holds_classes(terminal)});
   return result;
 }
 

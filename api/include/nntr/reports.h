@@ -68,7 +68,8 @@ struct Predictions {
 struct Port {
   std::string name;
   Shape shape;
-  /// Whether its values are the probabilities of classes, so that the largest is the answer.
+  /// Whether its values are the probabilities of classes, so that the largest is the answer. A
+  /// single value is the probability of class 1, of two.
   bool holds_classes = false;
 };
 
