@@ -8,8 +8,8 @@ build_packages=(
   libcli11-dev libcsv-dev libeigen3-dev libfmt-dev libiniparser-dev libstb-dev libxxhash-dev
   libpcre2-dev libutf8proc-dev nlohmann-json3-dev zlib1g-dev
 )
-test_packages=(libgmock-dev libgtest-dev librapidcheck-dev python3-venv)
-benchmark_packages=(libbenchmark-dev libdnnl-dev)
+test_packages=(libgmock-dev libgtest-dev python3-venv)
+benchmark_packages=(libdnnl-dev)
 lint_packages=(clang-format-16 clang-tidy-16 python3-venv)
 
 venv=build/venv
