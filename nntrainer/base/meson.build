@@ -3,6 +3,7 @@ engine_sources += files(
   'core_count.cpp',
   'error.cpp',
   'file.cpp',
+  'page_buffer.cpp',
   'profiler.cpp',
   'property.cpp',
   'random.cpp',

@@ -4,6 +4,8 @@
 #include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 
+#include <algorithm>
+
 namespace nntrainer {
 
 Executor::Executor(const Graph &graph, const PlanOptions &options, const TensorStore &weights,
@@ -17,6 +19,8 @@ Executor::Executor(const Graph &graph, const PlanOptions &options, const TensorS
   }
   gradients.resize(tensors.size());
   matrices.resize(tensors.size());
+  for (const Tensor &state : plan.states)
+    state_memory.emplace_back(state.bytes().size(), PageBuffer::Pages::Small);
 
   for (size_t index = 0; profiler && index < plan.tasks.size(); ++index) {
     const Task &task = plan.tasks[index];
@@ -42,6 +46,35 @@ double Executor::forward(std::span<const Tensor> batch_inputs, std::span<const T
 
 void Executor::backward(GradientSink sink) {
   run(plan.first_backward_task, plan.tasks.size(), sink);
+}
+
+void Executor::feed(const Tensor &tokens, size_t first_position) {
+  inputs = {&tokens, 1};
+  batch = tokens.size(0);
+  position = first_position;
+  skipped = 0;
+  if (batch == 0 || batch > graph.batch_size || first_position + batch > graph.context)
+    fail("cannot feed {} tokens at position {}: a batch has 1 to {}, and the context {}", batch,
+         first_position, graph.batch_size, graph.context);
+  run(0, plan.first_tail_task, [](size_t, const Tensor &) {});
+}
+
+Tensor Executor::finish(size_t first_token, size_t count) {
+  skipped = first_token;
+  batch = count;
+  run(plan.first_tail_task, plan.first_backward_task, [](size_t, const Tensor &) {});
+  const Terminal &output = graph.outputs.front();
+  const size_t buffer = plan.edge_buffers[output.edge];
+  return Tensor{address(buffer), output.shape}.slice(0, plan.buffers[buffer].in_tail ? 0 : skipped,
+                                                     count);
+}
+
+std::vector<Tensor> Executor::states() const {
+  std::vector<Tensor> views;
+  views.reserve(plan.states.size());
+  for (const Tensor &state : plan.states)
+    views.emplace_back(state_memory[views.size()].data(), state.shape(), state.type());
+  return views;
 }
 
 Tensor Executor::result(const Terminal &terminal) const {
@@ -81,6 +114,7 @@ void Executor::run_layer(const Task &task) {
   const Node &node = graph.nodes[task.node];
   bind(node, task.tensors, tensors);
   bind(node, task.gradients, gradients);
+  std::ranges::fill(matrices, nullptr);
   for (size_t i = 0; i < node.weights.size(); ++i) {
     const HeldTensor &weight = weights[node.weights[i]];
     tensors[node.spec.weights[i].index] = weight.tensor;
@@ -94,7 +128,8 @@ void Executor::run_layer(const Task &task) {
                   .gradients = gradients,
                   .stream = random.fork(stream_names[task.node]),
                   .loss = node_loss,
-                  .matrices = matrices};
+                  .matrices = matrices,
+                  .position = position ? std::optional{*position + skipped} : std::nullopt};
 
   // A distributed loss is the sum of each row's mean, where the layer takes the mean of all.
   const auto rows = static_cast<float>(node.rows_per_sample);
@@ -112,7 +147,10 @@ void Executor::bind(const Node &node, const std::vector<size_t> &buffers,
                     std::span<Tensor> views) const {
   for (size_t slot = 1; slot < buffers.size(); ++slot) {
     const SlotSpec &spec = node.spec.slots[slot];
-    views[slot] = {address(buffers[slot]),
+    auto *data = static_cast<std::byte *>(address(buffers[slot]));
+    if (skipped > 0 && data && spec.batched && !plan.buffers[buffers[slot]].in_tail)
+      data += bytes_of(spec.type, spec.shape.elements() / graph.batch_size * skipped);
+    views[slot] = {data,
                    spec.batched ? spec.shape.with(0, batch * node.rows_per_sample) : spec.shape,
                    spec.role == SlotSpec::Role::Weight ? DataType::FP32 : spec.type,
                    spec.layout.value_or(node.free_layout)};
@@ -128,6 +166,8 @@ void *Executor::address(size_t index) const {
     return inputs[buffer.location].data();
   case Buffer::Home::Label:
     return labels.empty() ? nullptr : labels[buffer.location].data();
+  case Buffer::Home::State:
+    return state_memory[buffer.location].data();
 
   case Buffer::Home::Arena:
     break;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "nntrainer/base/page_buffer.h"
 #include "nntrainer/base/profiler.h"
 #include "nntrainer/graph/plan.h"
 #include "nntrainer/graph/tensor_store.h"
@@ -27,6 +28,14 @@ public:
   /// Follows a forward pass with labels.
   void backward(GradientSink sink);
 
+  /// For decoding: takes in tokens from `position` on, which then replace those in the states.
+  /// `tokens` must stay as it is while `finish` is called.
+  void feed(const Tensor &tokens, size_t position);
+  /// The first output for up to `tail_rows` of the tokens that were fed last.
+  Tensor finish(size_t first_token, size_t count);
+  /// See Declaration::state.
+  std::vector<Tensor> states() const;
+
 private:
   void run(size_t first_task, size_t end_task, GradientSink sink);
   void run_task(const Task &task, GradientSink sink);
@@ -40,9 +49,10 @@ private:
   const TensorStore weights;
   Cpu &cpu;
   AlignedBuffer arena;
+  std::vector<PageBuffer> state_memory;
   /// The views of the running task.
   std::vector<Tensor> tensors, gradients;
-  std::vector<const ops::PackedMatrix *> matrices;
+  std::vector<const ops::WeightMatrix *> matrices;
   /// Layers draw from streams named after them, so that the passes cannot change their draws.
   std::vector<uint64_t> stream_names;
 
@@ -51,6 +61,9 @@ private:
 
   std::span<const Tensor> inputs, labels;
   size_t batch = 0;
+  /// While decoding: that of the first token fed, and how many after it the tail starts.
+  std::optional<size_t> position;
+  size_t skipped = 0;
   Random random{0};
   double loss = 0;
 };

@@ -48,6 +48,16 @@ private:
     return type;
   }
 
+  Declaration::Setting setting_of(const WiredLayer &layer) const {
+    Declaration::Setting setting{weights.type_of(layer.section).type, {}, options.context};
+    if (options.stored_type)
+      setting.stored_type = [this,
+                             owner = weights.owner_of(layer.section)](const std::string &name) {
+        return options.stored_type(owner + "." + name);
+      };
+    return setting;
+  }
+
   WiredLayer loss_layer(const WiredLayer &parent, const std::string &type) {
     std::vector<Setting> keys{{"type", type}};
     if (options.label_smoothing)
@@ -134,8 +144,7 @@ private:
     at_place(node.place, [&] {
       if (layer.options.distribute)
         node.rows_per_sample = graph.edges[inputs[0]].shape[2];
-      declare(node, layer.options.distribute, layer.outputs_read,
-              weights.type_of(layer.section).type);
+      declare(node, layer.options.distribute, layer.outputs_read, setting_of(layer));
       choose_layouts(node);
       node.weights = weights.add(graph.nodes.size(), layer, node.spec);
     });
@@ -147,7 +156,8 @@ private:
     return index;
   }
 
-  void declare(Node &node, bool distributed, size_t outputs_read, DataType weight_type) const {
+  void declare(Node &node, bool distributed, size_t outputs_read,
+               Declaration::Setting setting) const {
     const size_t rows = node.rows_per_sample;
     std::vector<Source> sources;
     for (size_t edge : node.inputs) {
@@ -160,7 +170,7 @@ private:
       source.shape = {source.shape[0] * rows, 1, 1, source.shape[3]};
     }
     Declaration declaration{cpu, std::move(sources), std::max<size_t>(outputs_read, 1),
-                            graph.batch_size * rows, weight_type};
+                            graph.batch_size * rows, std::move(setting)};
     node.layer->declare(declaration);
     node.spec = declaration.finish();
     for (Slot output : node.spec.outputs)
@@ -198,7 +208,7 @@ private:
               .layer = make_reorder(from.layout, layout),
               .inputs = {edge},
               .is_reorder = true};
-    declare(node, false, 1, DataType::FP32);
+    declare(node, false, 1, {});
     const size_t index = add_node(std::move(node));
     return reorders.emplace(edge, graph.nodes[index].outputs[0])->second;
   }
@@ -251,7 +261,8 @@ private:
 } // namespace
 
 Graph::Graph(const Description &description, const GraphOptions &options, const Cpu &cpu)
-    : batch_size{options.batch_size}, activation_type{options.model_tensor_type.activations} {
+    : batch_size{options.batch_size}, context{options.context},
+      activation_type{options.model_tensor_type.activations} {
   GraphBuilder{*this, description, options, cpu}.build();
   order_terminals(inputs, options.input_layers, *this, description.model, "input_layers");
   order_terminals(labels, options.label_layers, *this, description.model, "label_layers");

@@ -60,6 +60,10 @@ struct GraphOptions {
   std::optional<BinLayout> bin_layout;
   /// Lets layers that take any layout keep the one that reaches them. Results do not depend on it.
   bool propagate_layouts = true;
+  /// Above 0, the graph is for decoding: a batch is a stretch of one sequence of up to this length.
+  size_t context = 0;
+  /// By a weight's full name, the type in which it is given, whatever the description asks for.
+  std::function<std::optional<DataType>(const std::string &)> stored_type;
 };
 
 /// Validated layers in execution order, with all shapes and layouts known. It holds no tensor.
@@ -69,6 +73,8 @@ struct Graph {
   bool has_loss() const;
 
   size_t batch_size;
+  size_t context;
+
   /// As the description has it: see TensorTypes.
   DataType activation_type;
   std::vector<Node> nodes;

@@ -42,7 +42,9 @@ private:
     const auto epilogues = options.fuse ? fuse_activations(graph, pruning)
                                         : std::vector<size_t>(graph.nodes.size(), none);
     std::vector<bool> absorbed(graph.nodes.size());
+    const size_t tail = first_tail_node();
     for (size_t index = 0; index < graph.nodes.size(); ++index) {
+      in_tail = index >= tail;
       Task task{Task::Kind::Forward, index, bind_forward(index, absorbed[index])};
       if (const size_t activation = epilogues[index]; activation != none) {
         task.epilogue = *graph.nodes[activation].spec.activation;
@@ -50,7 +52,19 @@ private:
       }
       if (!absorbed[index])
         plan.tasks.push_back(std::move(task));
+      if (!in_tail)
+        plan.first_tail_task = plan.tasks.size();
     }
+  }
+
+  size_t first_tail_node() const {
+    const auto has_state = [&](size_t node) {
+      return std::ranges::count(graph.nodes[node].spec.slots, Role::State, &SlotSpec::role) > 0;
+    };
+    size_t index = graph.nodes.size();
+    while (options.tail_rows > 0 && index > 0 && !has_state(index - 1))
+      --index;
+    return index;
   }
 
   std::vector<size_t> bind_forward(size_t index, bool absorbed) {
@@ -75,6 +89,10 @@ private:
       if ((other.role == Role::Scratch && other.pass != Pass::Backward) ||
           (other.role == Role::Saved && pruning.runs_backward(index)))
         bound[slot] = fresh(other);
+      else if (other.role == Role::State) {
+        bound[slot] = external(Buffer::Home::State, plan.states.size());
+        plan.states.emplace_back(nullptr, other.shape, other.type);
+      }
     }
     return bound;
   }
@@ -171,6 +189,11 @@ private:
       use(plan.tasks[index].tensors, time_of_task(index));
       use(plan.tasks[index].gradients, time_of_task(index));
     }
+    // The tail may run several times on what came before it.
+    for (size_t index = plan.first_tail_task; index < plan.first_backward_task; ++index)
+      for (size_t buffer : plan.tasks[index].tensors)
+        if (buffer != none && !plan.buffers[buffer].in_tail)
+          results.push_back(buffer);
     use(results, time_of_task(plan.first_backward_task) - 1);
     use(held, time_of_task(plan.tasks.size()) - 1);
   }
@@ -178,9 +201,14 @@ private:
   size_t fresh(const SlotSpec &slot, size_t view_of = none, std::vector<size_t> overwrites = {}) {
     // A buffer for a weight holds its gradient, which is FP32 whatever the weight is.
     const DataType type = slot.role == Role::Weight ? DataType::FP32 : slot.type;
-    return add_buffer({.bytes = bytes_of(type, slot.shape.elements()),
+    const Shape shape =
+        in_tail && slot.batched
+            ? slot.shape.with(0, slot.shape[0] / graph.batch_size * options.tail_rows)
+            : slot.shape;
+    return add_buffer({.bytes = bytes_of(type, shape.elements()),
                        .batched = slot.batched,
-                       .view_of = view_of,
+                       .in_tail = in_tail,
+                       .view_of = in_tail ? none : view_of,
                        .overwrites = std::move(overwrites)});
   }
 
@@ -202,6 +230,7 @@ private:
   std::vector<size_t> edge_gradients, weight_gradients;
   /// Needed after the forward pass, and after the backward pass.
   std::vector<size_t> results, held;
+  bool in_tail = false;
 };
 
 } // namespace

@@ -6,13 +6,15 @@ namespace nntrainer {
 
 /// Memory that tasks read or write. Each is written by one task; sharing is the planner's doing.
 struct Buffer {
-  enum class Home { Arena, Input, Label };
+  enum class Home { Arena, Input, Label, State };
 
   Home home = Home::Arena;
-  /// The offset in the arena, or the number of the input or label.
+  /// The offset in the arena, or the number of the input, label or state.
   size_t location = 0;
   size_t bytes = 0; ///< for a full batch
   bool batched = false;
+  /// Written in a decoder's tail, and so of `tail_rows` rows at most.
+  bool in_tail = false;
 
   /// When it is first and last used: see time_of_task.
   size_t first = none, last = 0;
@@ -49,6 +51,9 @@ struct PlanOptions {
   /// Results depend on neither of these.
   bool reuse_memory = true;
   bool fuse = true;
+  /// For decoding. The layers after the last that has state treat each token alone, so they run
+  /// only for tokens whose logits are wanted, and on at most this many at once.
+  size_t tail_rows = 0;
 };
 
 /// The schedule of one step and the layout of its arena, for up to the graph's batch size.
@@ -59,10 +64,14 @@ struct Plan {
   std::vector<Task> tasks;
   /// The tasks before this one are the forward pass.
   size_t first_backward_task = 0;
+  /// Without a tail, the end of the forward pass.
+  size_t first_tail_task = 0;
   std::vector<Buffer> buffers;
   /// The buffer of each edge. Outputs and predictions stay valid to the end of the forward pass.
   std::vector<size_t> edge_buffers;
   size_t arena_bytes = 0;
+  /// Without memory: the shapes and types of what layers keep between steps.
+  std::vector<Tensor> states;
 };
 
 } // namespace nntrainer

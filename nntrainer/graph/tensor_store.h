@@ -13,8 +13,8 @@ struct HeldTensor {
 
   Tensor tensor;
   std::shared_ptr<const void> owner;
-  /// If set, this holds the values, and `tensor` tells only their type and shape.
-  std::shared_ptr<const ops::PackedMatrix> packed;
+  /// If set, this holds the values, and `tensor` tells only their type and their shape, [out, in].
+  std::shared_ptr<const ops::WeightMatrix> packed;
 };
 
 /// Tensors that outlive a step, by the number of the weight that they belong to: the weights

@@ -14,11 +14,15 @@ HeldTensor transposed(Cpu &cpu, const HeldTensor &matrix) {
   return result;
 }
 
-HeldTensor unpacked(Cpu &cpu, const HeldTensor &held) {
+HeldTensor unpacked(Cpu &cpu, const WeightSpec &spec, const HeldTensor &held) {
   if (!held.packed)
     return held;
-  HeldTensor plain = HeldTensor::allocate(held.packed->shape(), held.packed->type());
-  held.packed->unpack(cpu, plain.tensor);
+  HeldTensor plain = HeldTensor::allocate(held.tensor.shape(), held.tensor.type());
+  held.packed->for_each_band(cpu, [&](const ops::PackedMatrix &band, size_t first) {
+    band.unpack(cpu, plain.tensor.slice(0, first, band.shape()[0]));
+  });
+  if (plain.tensor.type() == DataType::FP32 && spec.is_transposed_when_narrow())
+    return transposed(cpu, plain);
   return plain;
 }
 
@@ -45,7 +49,7 @@ HeldTensor recast(Cpu &cpu, const HeldTensor &held, DataType type) {
 }
 
 HeldTensor in_type(Cpu &cpu, const Weight &weight, const HeldTensor &held, DataType type) {
-  HeldTensor result = unpacked(cpu, held);
+  HeldTensor result = unpacked(cpu, weight.spec, held);
   if (result.tensor.type() == type)
     return result;
   const WeightSpec &spec = weight.spec;
@@ -59,11 +63,10 @@ HeldTensor in_type(Cpu &cpu, const Weight &weight, const HeldTensor &held, DataT
 }
 
 HeldTensor at_rest(Cpu &cpu, const Weight &weight, const HeldTensor &held) {
-  const bool packs = weight.type != DataType::FP32 && weight.spec.use == WeightUse::Product;
-  if (packs && held.packed && held.packed->type() == weight.type)
+  if (held.packed && held.tensor.type() == weight.type)
     return held;
   HeldTensor plain = in_type(cpu, weight, held, weight.type);
-  if (!packs)
+  if (weight.type == DataType::FP32 || !weight.spec.is_multiplied())
     return plain;
   return {.tensor = {nullptr, plain.tensor.shape(), weight.type},
           .packed = std::make_shared<ops::PackedMatrix>(cpu, plain.tensor)};

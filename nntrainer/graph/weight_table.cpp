@@ -50,11 +50,15 @@ std::vector<size_t> WeightTable::add(size_t node, const LayerSection &layer,
     if (declared.shape != weight.spec.shape)
       fail("shared_from: {} is {} here, but {} in {}", declared.name, declared.shape.text(),
            weight.spec.shape.text(), entry.first_user);
-    if (declared.use != weight.spec.use && entry.type.type != DataType::FP32)
+    const bool are_tables = declared.is_table() && weight.spec.is_table();
+    const bool is_multiplied = declared.is_multiplied() || weight.spec.is_multiplied();
+    if (declared.use != weight.spec.use && !are_tables && weight.type != DataType::FP32)
       fail("shared_from: {} reads {} in another way, so they can share it only as fp32",
            entry.first_user, declared.name);
     if (layer.section.name == owner)
       weight.spec = declared;
+    if (are_tables && is_multiplied)
+      weight.spec.use = WeightUse::Table;
     weight.trains |= layer.options.trainable && declared.role == WeightRole::Trained &&
                      !is_quantized(weight.type);
     weight.clip_norm = std::max(weight.clip_norm, layer.options.clip_grad_by_norm);

@@ -27,6 +27,8 @@ public:
   /// Every layer is announced first, as an owner may run after those that share from it.
   void announce(const Section &section, const std::string &shared_from, WeightType type);
 
+  /// The layer whose weights this one uses.
+  std::string owner_of(const Section &section) const;
   /// The type that the owner of this layer's weights asks for.
   WeightType type_of(const Section &section) const { return entries.at(owner_of(section)).type; }
 
@@ -43,8 +45,6 @@ private:
     std::optional<std::vector<size_t>> weights;
     std::string first_user;
   };
-
-  std::string owner_of(const Section &section) const;
 
   std::unordered_map<std::string, Entry> entries;
   std::vector<Weight> weights;

@@ -7,9 +7,9 @@ namespace nntrainer {
 using Role = SlotSpec::Role;
 
 Declaration::Declaration(const Cpu &cpu, std::vector<Source> sources, size_t outputs_read,
-                         size_t batch, DataType weight_type)
+                         size_t batch, Setting setting)
     : device{cpu}, sources{std::move(sources)}, read_outputs{outputs_read}, batch{batch},
-      weight_type{weight_type} {}
+      setting{std::move(setting)} {}
 
 void Declaration::expect_inputs(size_t least, size_t most) const {
   if (sources.size() >= least && sources.size() <= most)
@@ -72,9 +72,20 @@ void Declaration::passes_gradient(Slot output, Slot input) { at(input).gradient_
 Slot Declaration::weight(WeightSpec spec) {
   const Shape shape = spec.shape;
   shape.check_size();
-  const DataType type = spec.type_for(weight_type);
-  return layer.weights.emplace_back(
-      add({.role = Role::Weight, .shape = shape, .type = type, .weight = std::move(spec)}));
+  const auto stored = setting.stored_type && spec.use != WeightUse::Exact
+                          ? setting.stored_type(spec.name)
+                          : std::nullopt;
+  const DataType type = stored.value_or(spec.type_for(setting.weight_type));
+  const bool packed = spec.is_multiplied() && (stored || type != DataType::FP32);
+  return layer.weights.emplace_back(add({.role = Role::Weight,
+                                         .shape = shape,
+                                         .type = type,
+                                         .weight = std::move(spec),
+                                         .packed = packed}));
+}
+
+Slot Declaration::state(const Shape &shape, DataType type) {
+  return add({.role = Role::State, .shape = shape, .type = type});
 }
 
 Slot Declaration::label(const Shape &shape, LabelKind kind) {

@@ -5,6 +5,8 @@
 #include "nntrainer/tensor/cpu.h"
 #include "nntrainer/tensor/cpu_backend/activation.h"
 
+#include <functional>
+
 namespace nntrainer {
 
 /// The layout that a layer needs an input in; the graph reorders the input if it has another.
@@ -27,7 +29,7 @@ enum class LabelKind {
 
 /// All that a layer declared about one slot.
 struct SlotSpec {
-  enum class Role { Unused, Input, Output, Weight, Label, Scratch, Saved };
+  enum class Role { Unused, Input, Output, Weight, Label, Scratch, Saved, State };
 
   Role role = Role::Unused;
   Shape shape;
@@ -48,6 +50,7 @@ struct SlotSpec {
   Slot gradient_from;         ///< of an input: the output whose gradient has the same bytes
   LabelKind label_kind = LabelKind::Values;
   WeightSpec weight;
+  bool packed = false; ///< of a weight: see Step::packed
 };
 
 /// What the passes and the planner know of a layer.
@@ -72,8 +75,18 @@ public:
     Shape shape;
   };
 
+  /// What the model, and not the layer's own keys, decides.
+  struct Setting {
+    DataType weight_type = DataType::FP32;
+    /// By a weight's name, the type in which a file has it, which then holds. It may be empty.
+    std::function<std::optional<DataType>(const std::string &)> stored_type;
+    size_t context = 0;
+  };
+
   Declaration(const Cpu &cpu, std::vector<Source> sources, size_t outputs_read, size_t batch,
-              DataType weight_type = DataType::FP32);
+              Setting setting);
+  Declaration(const Cpu &cpu, std::vector<Source> sources, size_t outputs_read, size_t batch)
+      : Declaration{cpu, std::move(sources), outputs_read, batch, Setting{}} {}
 
   /// For the size of scratch that depends on the back end or on the number of threads.
   const Cpu &cpu() const { return device; }
@@ -107,6 +120,13 @@ public:
   Slot weight(WeightSpec spec);
   /// Of a weight: what `weight_dtype` or the model asks for, as far as it suits this one.
   DataType type(Slot slot) const { return layer[slot].type; }
+  bool is_packed(Slot weight) const { return layer[weight].packed; }
+
+  /// In a graph for decoding, the most tokens that a sequence may have; otherwise 0.
+  size_t context() const { return setting.context; }
+  /// Zeroed memory that outlives a step, of [..., context(), width], for what a decoder remembers
+  /// of each position.
+  Slot state(const Shape &shape, DataType type);
 
   /// The planar label of each sample. It is empty in a step without labels.
   Slot label(const Shape &shape, LabelKind kind);
@@ -152,7 +172,7 @@ private:
   std::vector<Source> sources;
   size_t read_outputs;
   size_t batch;
-  DataType weight_type;
+  Setting setting;
   LayerSpec layer;
 };
 

@@ -6,11 +6,19 @@
 #include "nntrainer/tensor/cpu_backend/activation.h"
 #include "nntrainer/tensor/tensor.h"
 
+#include <optional>
+
 namespace nntrainer {
 
 namespace ops {
-class PackedMatrix;
+class WeightMatrix;
 }
+
+/// How the rows of a tensor of b:1:T:w make up sequences of tokens.
+struct Sequences {
+  size_t count, length;
+  size_t position; ///< of each one's first token
+};
 
 /// What a layer sees of one pass over one batch.
 struct Step {
@@ -22,9 +30,16 @@ struct Step {
   /// where a tensor has several readers.
   const Tensor &grad(Slot slot) const { return gradients[slot.index]; }
 
-  /// A WeightUse::Product weight that is not FP32 in this step, as [out, in]; otherwise null.
-  const ops::PackedMatrix *packed(Slot slot) const {
+  /// A weight that this step has in packed form, as [out, in]; otherwise null.
+  const ops::WeightMatrix *packed(Slot slot) const {
     return matrices.empty() ? nullptr : matrices[slot.index];
+  }
+
+  /// Each sample is a sequence, except that a decoder's batch is a stretch of a single one.
+  Sequences sequences(const Tensor &tokens) const {
+    const size_t rows = tokens.elements() / tokens.shape().back();
+    return position ? Sequences{1, rows, *position}
+                    : Sequences{rows / tokens.size(2), tokens.size(2), 0};
   }
 
   /// This layer's stream for this batch; every call starts it afresh, also in backward.
@@ -41,7 +56,9 @@ struct Step {
   std::span<const Tensor> tensors, gradients;
   Random stream;
   double &loss;
-  std::span<const ops::PackedMatrix *const> matrices;
+  std::span<const ops::WeightMatrix *const> matrices;
+  /// Set when decoding: that of the batch's first token.
+  std::optional<size_t> position;
 };
 
 } // namespace nntrainer

@@ -40,6 +40,8 @@ enum class WeightUse {
   Rows,
   /// An [in, out] matrix that the layer multiplies by: see Step::packed.
   Product,
+  /// An [out, in] matrix that the layer multiplies by, and of which others may read rows.
+  Table,
 };
 
 struct WeightSpec {
@@ -56,7 +58,9 @@ struct WeightSpec {
 
   /// Blocks run along the inputs that one output sums over. So a narrow [in, out] matrix is held
   /// as [out, in], and a narrow filter as one row for each output channel.
-  bool is_transposed_when_narrow() const { return shape.rank() == 2 && use != WeightUse::Rows; }
+  bool is_transposed_when_narrow() const { return shape.rank() == 2 && !is_table(); }
+  bool is_table() const { return use == WeightUse::Rows || use == WeightUse::Table; }
+  bool is_multiplied() const { return use == WeightUse::Product || use == WeightUse::Table; }
   Shape shape_in(DataType type) const;
   /// `wanted`, unless the weight is exact or its rows are not whole blocks of that.
   DataType type_for(DataType wanted) const;

@@ -2,6 +2,7 @@
 #include "nntrainer/layers/weight_options.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 #include "nntrainer/tensor/ops/quantize.h"
+#include "nntrainer/tensor/ops/weight_matrix.h"
 
 #include <algorithm>
 
@@ -18,11 +19,13 @@ public:
   struct Options : WeightOptions {
     size_t in_dim = 0;
     size_t out_dim = 0;
+    float scale = 1;
   };
   static constexpr auto properties = std::tuple_cat(
       std::tuple{
           Property{"in_dim", &Options::in_dim, required(at_least(1)), "Size of the vocabulary"},
-          Property{"out_dim", &Options::out_dim, required(at_least(1)), "Width of a row"}},
+          Property{"out_dim", &Options::out_dim, required(at_least(1)), "Width of a row"},
+          Property{"scale", &Options::scale, above(0), "Multiplies each row that is looked up"}},
       weight_properties);
 
   explicit Embedding(const Options &options) : options{options} {}
@@ -46,11 +49,16 @@ public:
     std::ranges::for_each(id, [&](float each) { check(each); });
 
     const Tensor rows = s[y].rows();
-    s.cpu.parallel_ranges(
-        id.size(), floats_per_task / options.out_dim, [&](size_t begin, size_t end) {
-          for (size_t i = begin; i < end; ++i)
-            ops::convert(s.cpu, s[table].at(0, static_cast<size_t>(id[i])), rows.at(0, i));
-        });
+    s.cpu.parallel_ranges(id.size(), floats_per_task / options.out_dim,
+                          [&](size_t begin, size_t end) {
+                            for (size_t i = begin; i < end; ++i)
+                              if (const auto row = static_cast<size_t>(id[i]); s.packed(table))
+                                s.packed(table)->read_row(s.cpu, row, rows.at(0, i));
+                              else
+                                ops::convert(s.cpu, s[table].at(0, row), rows.at(0, i));
+                          });
+    if (options.scale != 1)
+      ops::scale(s.cpu, rows, options.scale, rows);
   }
 
   void backward(const Step &s) const override {
@@ -64,6 +72,8 @@ public:
         if (const auto row = static_cast<size_t>(id[i]); row >= begin && row < end)
           ops::copy(s.cpu, dy.at(0, i), d_table.at(0, row), ops::Write::Add);
     });
+    if (options.scale != 1)
+      ops::scale(s.cpu, d_table, options.scale, d_table);
   }
 
 private:

@@ -1,6 +1,7 @@
+#include "nntrainer/layers/dense/weight_product.h"
 #include "nntrainer/layers/layer_type.h"
 #include "nntrainer/layers/weight_options.h"
-#include "nntrainer/tensor/ops/packed_matrix.h"
+
 #include "nntrainer/tensor/ops/reduce.h"
 
 namespace nntrainer {
@@ -36,17 +37,13 @@ public:
     const auto base = [&](WeightSpec spec, WeightUse use) {
       spec.use = use;
       spec.role = options.lora_rank ? WeightRole::Adapted : WeightRole::Trained;
-      return d.weight(std::move(spec));
+      return spec;
     };
-    weight = base(options.weight("weight", {in[3], options.unit}), WeightUse::Product);
+    weight = {d, base(options.weight("weight", {in[3], options.unit}), WeightUse::Product)};
     if (!options.disable_bias)
-      bias = base(options.bias("bias", {options.unit}), WeightUse::Exact);
-    d.keep_for_gradient_of(weight, x);
-    if (d.type(weight) != DataType::FP32)
-      packed_scratch =
-          d.scratch({ops::packed_matmul_scratch(d.cpu(), d.type(weight), in.elements() / in[3],
-                                                options.unit, in[3])},
-                    Pass::Both, DataType::U8);
+      bias = d.weight(base(options.bias("bias", {options.unit}), WeightUse::Exact));
+    d.keep_for_gradient_of(weight.slot(), x);
+    scratch = WeightProduct::declare_scratch(d, {&weight, 1}, in.elements() / in[3]);
 
     if (options.lora_rank)
       declare_adapter(d, *options.lora_rank);
@@ -59,26 +56,20 @@ public:
       ops::matmul(s.cpu, in, s[lora_a], low, {.alpha = lora_scale});
       ops::matmul(s.cpu, low, s[lora_b], out);
     }
-    const ops::MatmulOptions finish{.write = lora_a ? ops::Write::Add : ops::Write::Overwrite,
-                                    .bias = s[bias],
-                                    .activation = s.epilogue};
-    if (const ops::PackedMatrix *packed = s.packed(weight))
-      ops::matmul(s.cpu, in, *packed, out, s[packed_scratch], finish);
-    else
-      ops::matmul(s.cpu, in, s[weight], out, finish);
+    weight.forward(s, in, out, scratch,
+                   {.write = lora_a ? ops::Write::Add : ops::Write::Overwrite,
+                    .bias = s[bias],
+                    .activation = s.epilogue});
   }
 
   void backward(const Step &s) const override {
     const Tensor dy = s.grad(y).rows();
-    if (s.grad(x) && s.packed(weight))
-      ops::matmul_backward(s.cpu, dy, *s.packed(weight), s.grad(x).rows(), s[packed_scratch]);
-    else if (s.grad(x))
-      ops::matmul(s.cpu, dy, s[weight].transposed(), s.grad(x).rows());
+    if (s.grad(x))
+      weight.backward(s, dy, s.grad(x).rows(), scratch);
     if (s.grad(bias))
       ops::sum(s.cpu, dy, s.grad(bias));
     // Last, so that the optimizer finds it in the cache.
-    if (s.grad(weight))
-      ops::matmul(s.cpu, s[x].rows().transposed(), dy, s.grad(weight));
+    weight.weight_backward(s, s[x].rows(), dy);
     if (lora_a)
       adapter_backward(s, dy);
   }
@@ -120,7 +111,8 @@ private:
 
   Options options;
   float lora_scale = 1;
-  Slot x, y, weight, bias, packed_scratch, lora_a, lora_b, down, down_grad;
+  WeightProduct weight;
+  Slot x, y, bias, scratch, lora_a, lora_b, down, down_grad;
 };
 
 template LayerType layer_type<FullyConnected>();

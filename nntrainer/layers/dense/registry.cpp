@@ -5,6 +5,7 @@ namespace nntrainer {
 constexpr LayerTypeGetter dense_types[] = {
     layer_type<class FullyConnected>,
     layer_type<class Embedding>,
+    layer_type<class Unembedding>,
 };
 
 LayerFamily dense_layers() { return {"Dense", dense_types}; }

@@ -3,6 +3,7 @@
 #include "nntrainer/base/error.h"
 #include "nntrainer/tensor/cpu_backend/blocks/panel.h"
 #include "nntrainer/tensor/cpu_backend/kernels.h"
+#include "nntrainer/tensor/ops/quantize.h"
 
 #include <algorithm>
 
@@ -15,7 +16,7 @@ constexpr std::pair<DataType, PanelKernels QuantizedKernels::*> packed_types[] =
     {DataType::Q4_1, &QuantizedKernels::q4_1},   {DataType::Q5_0, &QuantizedKernels::q5_0},
     {DataType::Q5_1, &QuantizedKernels::q5_1},   {DataType::Q4_K, &QuantizedKernels::q4_k},
     {DataType::Q5_K, &QuantizedKernels::q5_k},   {DataType::Q6_K, &QuantizedKernels::q6_k},
-    {DataType::MXFP4, &QuantizedKernels::mxfp4},
+    {DataType::MXFP4, &QuantizedKernels::mxfp4}, {DataType::FP32, &QuantizedKernels::fp32},
 };
 
 /// The rows of a plain matrix that make up one panel.
@@ -53,11 +54,33 @@ size_t PackedMatrix::bytes_for(const Cpu &cpu, DataType type, const Shape &shape
 }
 
 PackedMatrix::PackedMatrix(Cpu &cpu, const Tensor &weight)
-    : kind{weight.type()}, sizes{weight.shape()}, memory{bytes_for(cpu, kind, sizes)} {
+    : kind{weight.type()}, sizes{weight.shape()}, own_memory{bytes_for(cpu, kind, sizes)},
+      start{own_memory.data()} {
+  pack(cpu, weight);
+}
+
+void PackedMatrix::pack(Cpu &cpu, const Tensor &rows, size_t first_row) {
+  if (rows.type() != kind || rows.size(1) != sizes[1] || first_row % panel_rows != 0 ||
+      first_row + rows.size(0) > sizes[0])
+    fail("cannot pack {} of {} at row {} of {} of {}", traits_of(rows.type()).name,
+         rows.shape().text(), first_row, traits_of(kind).name, sizes.text());
   const auto &fields = panel_kernels(cpu, kind).fields;
-  cpu.parallel_for(panels(), [&](size_t index) {
-    pack_panel(fields, rows_of_panel(weight, index), const_cast<std::byte *>(panel(index)));
+  cpu.parallel_for(divide_up(rows.size(0), panel_rows), [&](size_t index) {
+    pack_panel(fields, rows_of_panel(rows, index),
+               const_cast<std::byte *>(panel(first_row / panel_rows + index)));
   });
+}
+
+void PackedMatrix::read_row(Cpu &cpu, size_t row, const Tensor &values) const {
+  // A stretch at a time, since the plain blocks must fit into the workspace.
+  constexpr size_t stretch = 65536;
+  for (size_t first = 0; first < sizes[1]; first += stretch) {
+    const Tensor plain{cpu.workspace().data(), {std::min(stretch, sizes[1] - first)}, kind};
+    unpack_panel(panel_kernels(cpu, kind).fields,
+                 panel(row / panel_rows) + panel_rows * bytes_of(kind, first),
+                 {plain.data<std::byte>(), 1, plain.bytes().size()}, row % panel_rows);
+    convert(cpu, plain, values.slice(0, first, plain.size(0)));
+  }
 }
 
 void PackedMatrix::unpack(Cpu &cpu, const Tensor &weight) const {
@@ -73,7 +96,7 @@ void PackedMatrix::unpack(Cpu &cpu, const Tensor &weight) const {
 size_t PackedMatrix::panels() const { return divide_up(sizes[0], panel_rows); }
 
 const std::byte *PackedMatrix::panel(size_t index) const {
-  return memory.data() + index * panel_rows * bytes_of(kind, sizes[1]);
+  return start + index * panel_rows * bytes_of(kind, sizes[1]);
 }
 
 } // namespace nntrainer::ops

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "nntrainer/tensor/ops/matmul.h"
+#include "nntrainer/tensor/ops/weight_matrix.h"
 
 namespace nntrainer {
 
@@ -8,15 +9,21 @@ struct PanelKernels;
 
 namespace ops {
 
-/// A half-precision or quantised weight matrix of [n, k], with its rows interleaved for products.
-/// It owns its memory, and serves every back end.
-class PackedMatrix {
+/// A weight matrix of [n, k] in memory, with its rows interleaved for products. It serves every
+/// back end.
+class PackedMatrix final : public WeightMatrix {
 public:
   PackedMatrix() = default;
   /// `weight` is contiguous, with blocks along k.
   PackedMatrix(Cpu &cpu, const Tensor &weight);
+  /// A matrix still to be packed, in `bytes_for` zeroed and aligned bytes that outlive it.
+  PackedMatrix(DataType type, const Shape &shape, std::byte *memory)
+      : kind{type}, sizes{shape}, start{memory} {}
 
-  /// All the half-precision and quantised types but Q8_K.
+  /// Replaces rows from `first_row` on, which is a multiple of `panel_rows`, with plain blocks.
+  void pack(Cpu &cpu, const Tensor &rows, size_t first_row = 0);
+
+  /// All the float and quantised types but Q8_K.
   static bool can_hold(DataType type);
   /// The size of the plain blocks, with n rounded up to whole panels.
   static size_t bytes_for(const Cpu &cpu, DataType type, const Shape &shape);
@@ -24,10 +31,13 @@ public:
   explicit operator bool() const { return sizes.rank() != 0; }
   DataType type() const { return kind; }
   const Shape &shape() const { return sizes; }
-  size_t bytes() const { return memory.size(); }
+  size_t bytes() const { return sizes.rank() == 0 ? 0 : panel(panels()) - start; }
 
   /// Writes the plain blocks again, bit for bit.
   void unpack(Cpu &cpu, const Tensor &weight) const;
+
+  void for_each_band(Cpu &, BandVisitor visit) const override { visit(*this, 0); }
+  void read_row(Cpu &cpu, size_t row, const Tensor &values) const override;
 
   /// Panels are what kernels work on; `cpu_backend/quantized.h` has their layout.
   size_t panels() const;
@@ -36,7 +46,8 @@ public:
 private:
   DataType kind = DataType::FP16;
   Shape sizes;
-  AlignedBuffer memory;
+  AlignedBuffer own_memory;
+  std::byte *start = nullptr;
 };
 
 /// Throws unless a PackedMatrix can hold the type.

@@ -36,9 +36,10 @@ void pack_panel(std::span<const BlockField> fields, const BlockRows &from, std::
   });
 }
 
-void unpack_panel(std::span<const BlockField> fields, const std::byte *panel, const BlockRows &to) {
+void unpack_panel(std::span<const BlockField> fields, const std::byte *panel, const BlockRows &to,
+                  size_t first_row) {
   for_each_piece(fields, to, [=](std::byte *plain, size_t offset, auto size) {
-    std::memcpy(plain, panel + offset, size);
+    std::memcpy(plain, panel + offset + first_row * size, size);
   });
 }
 

@@ -14,6 +14,7 @@ struct BlockRows {
 
 /// Writes the rows' places in the panel, and leaves those of missing rows as they are.
 void pack_panel(std::span<const BlockField> fields, const BlockRows &from, std::byte *panel);
-void unpack_panel(std::span<const BlockField> fields, const std::byte *panel, const BlockRows &to);
+void unpack_panel(std::span<const BlockField> fields, const std::byte *panel, const BlockRows &to,
+                  size_t first_row = 0);
 
 } // namespace nntrainer

@@ -5,8 +5,16 @@
 namespace nntrainer {
 namespace {
 
+template <Integers I> struct Fp32 {
+  using V = typename I::Floats;
+  using Element = float;
+
+  static V load(const void *from) { return V::load(static_cast<const float *>(from)); }
+};
+
 template <Integers I> struct Fp16 {
   using V = typename I::Floats;
+  using Element = uint16_t;
 
   static V load(const void *from) { return I::load_halves(from); }
   static void store(V values, void *to) { I::store_halves(values, to); }
@@ -15,6 +23,7 @@ template <Integers I> struct Fp16 {
 /// The upper half of a float.
 template <Integers I> struct Bf16 {
   using V = typename I::Floats;
+  using Element = uint16_t;
 
   static V load(const void *from) { return from_bits<V>(I::load_shorts(from) << 16); }
   static void store(V values, void *to) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "nntrainer/tensor/cpu_backend/generic/float_product.h"
 #include "nntrainer/tensor/cpu_backend/generic/half.h"
-#include "nntrainer/tensor/cpu_backend/generic/half_product.h"
 #include "nntrainer/tensor/cpu_backend/generic/quantized_product.h"
 
 namespace nntrainer {
@@ -11,8 +11,9 @@ template <Integers I> consteval QuantizedKernels quantized_kernels() {
   return {
       .convert_fp16 = {widen<Fp16<I>>, narrow<Fp16<I>>},
       .convert_bf16 = {widen<Bf16<I>>, narrow<Bf16<I>>},
-      .fp16 = half_panels<Fp16<I>>(),
-      .bf16 = half_panels<Bf16<I>>(),
+      .fp32 = float_panels<Fp32<I>>(),
+      .fp16 = float_panels<Fp16<I>>(),
+      .bf16 = float_panels<Bf16<I>>(),
       .q8_0 = quantized_panels<FormatQ8_0<I>>(),
       .q4_0 = quantized_panels<FormatOf32<I, BlockQ4_0, 4>>(),
       .q4_1 = quantized_panels<FormatOf32<I, BlockQ4_1, 4>>(),

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "nntrainer/layers/layer.h"
+#include "nntrainer/tensor/ops/matmul.h"
+
+namespace nntrainer {
+
+/// Products with a WeightUse::Product or Table weight, in whichever form a step has it: as floats,
+/// packed, or streamed from a file.
+class WeightProduct {
+public:
+  WeightProduct() = default;
+  WeightProduct(Declaration &d, WeightSpec spec);
+
+  /// Scratch for products of up to `rows` rows with any of `products`; undeclared if none needs it.
+  static Slot declare_scratch(Declaration &d, std::span<const WeightProduct> products, size_t rows);
+
+  Slot slot() const { return weight; }
+
+  /// y = x·W, finished as the options say.
+  void forward(const Step &s, const Tensor &x, const Tensor &y, Slot scratch,
+               const ops::MatmulOptions &options = {}) const;
+  /// dx = dy·Wᵀ.
+  void backward(const Step &s, const Tensor &dy, const Tensor &dx, Slot scratch,
+                ops::Write write = ops::Write::Overwrite) const;
+  /// Overwrites the weight's gradient, if the step has one.
+  void weight_backward(const Step &s, const Tensor &x, const Tensor &dy) const;
+
+private:
+  /// Floats, or their gradient, as [in, out].
+  Tensor oriented(const Tensor &floats) const { return is_table ? floats.transposed() : floats; }
+
+  Slot weight;
+  bool is_table = false;
+};
+
+} // namespace nntrainer
