@@ -38,7 +38,7 @@ def test_the_short_last_batch_counts(samples):
 
 @pytest.mark.parametrize(
     ("layer", "x", "y", "gradient"),
-    [("sqrt", 9, 3, 0.33333), ("negative", 1, -1, -2), ("cosine", 1, math.cos(1), -1.68294)],
+    [("sqrt", 9, 3, 0.33333), ("negative", 1, -1, -2), ("cos", 1, math.cos(1), -1.68294)],
 )
 def test_backward_uses_the_incoming_gradient(layer, x, y, gradient):
     # The one weight is the layer's input, and an error of 1 makes mse send back 2.

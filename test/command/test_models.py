@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import transposed_run
 from support import ROOT, expect_failure, json_lines, json_result, run
 
 SHARED = Path(os.environ.get("NNTR_SHARED_DIR", ROOT / "../shared")).resolve() / "nntrainer"
@@ -64,24 +65,37 @@ def test_the_example_trains():
     expect_training_steps(ROOT / "Applications/FashionMNIST/model.ini")
 
 
+def recorded_run(folder: Path) -> list[np.ndarray]:
+    """The first outputs, the losses, and the last weights."""
+    tagged = (folder / "trained.bin").read_bytes()[-12:-8] == b"adam"
+    return [
+        np.fromfile(folder / "output.f32", np.float32),
+        np.loadtxt(folder / "losses.txt"),
+        np.fromfile(folder / "trained.bin", np.float32)[: -3 if tagged else -2],
+    ]
+
+
+def expect_same_run(actual: list[np.ndarray], expected: list[np.ndarray]) -> None:
+    # Sums in another order differ by a few roundings, and Adam enlarges that for tiny gradients.
+    np.testing.assert_allclose(actual[0], expected[0], atol=1e-5)
+    np.testing.assert_allclose(actual[1], expected[1], rtol=1e-5)
+    np.testing.assert_allclose(actual[2], expected[2], atol=1e-5)
+
+
 @for_each_shared("runs/*/model.ini")
 def test_a_run_of_nntrainer_is_repeated(path):
-    def recorded(name: str) -> np.ndarray:
-        return np.fromfile(path.parent / name, np.float32)
+    expected = recorded_run(path.parent)
+    if path.parent.name == "conv2dtranspose":
+        # nntrainer dropped 7 of the 16 input cells. Doing the same, the reference gives the record.
+        expect_same_run(transposed_run.replay(path.parent, faulty=True), expected)
+        expected = transposed_run.replay(path.parent, faulty=False)
 
     start = [path, "--weights", path.parent / "initial.bin"]
     data = path.parent / "train.dat"
-
-    # Sums in another order differ by a few roundings, and Adam enlarges that for tiny gradients.
     run("predict --out output.npy", *start, "--data", data)
-    np.testing.assert_allclose(np.load("output.npy").ravel(), recorded("output.f32"), atol=1e-5)
-
     losses = [epoch["loss"] for epoch in json_lines("train --out x.bin", *start, "--train", data)]
-    np.testing.assert_allclose(losses, np.loadtxt(path.parent / "losses.txt"), rtol=1e-5)
-
-    tagged = (path.parent / "trained.bin").read_bytes()[-12:-8] == b"adam"
-    weights = recorded("trained.bin")[: -3 if tagged else -2]
-    np.testing.assert_allclose(np.fromfile("x.bin", np.float32, len(weights)), weights, atol=1e-5)
+    weights = np.fromfile("x.bin", np.float32, len(expected[2]))
+    expect_same_run([np.load("output.npy").ravel(), np.array(losses), weights], expected)
 
 
 @for_each_shared("ini/*.ini")
@@ -96,6 +110,8 @@ def test_a_description_of_nntrainer_trains_or_is_refused(path):
         assert json_result("inspect", path.name)["training_bytes"] is None
         np.save("x.npy", np.ones((2, 1, 28, 28), np.float32))
         assert len(json_lines("predict --data x.npy", path.name)) == 2
-        expect_failure(f"train {path.name} --train data.dat", path.name, "[Optimizer]")
+        warning, error = run(f"train {path.name} --train data.dat", status=1).stderr.splitlines()
+        assert "input_shape is ignored" in warning
+        assert "add an [Optimizer]" in error
     else:
         expect_training_steps(Path(path.name))

@@ -61,7 +61,8 @@ TEST(PreprocessFlip, DrawsEachAllowedFlipForEachSample) {
 }
 
 TEST(PreprocessTranslate, ShiftsWithinItsReachAndMirrorsTheBorder) {
-  constexpr size_t batch = 50, side = 8;
+  // So many that some shift surely falls in each outermost eighth of the range.
+  constexpr size_t batch = 200, side = 8;
   const Shape shape{batch, 2, side, side};
   // Channel 0 holds h and channel 1 holds w, so the middle of the output reveals the shift.
   const std::vector<double> ramps =
