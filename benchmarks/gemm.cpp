@@ -48,7 +48,8 @@ void compare(Cpu &cpu, const Case &c) {
   const Tensor left = c.transposes_a ? a.transposed() : Tensor{a},
                right = c.transposes_b ? b.transposed() : Tensor{b};
 
-  constexpr int rounds = 4;
+  // Other tenants of a shared machine slow it down for seconds at a time.
+  constexpr int rounds = 12;
   const double operations = 2. * c.m * c.n * c.k;
   double ours = 0, peer = 0, peak = 0;
   for (int round = 0; round < rounds; ++round) {

@@ -28,12 +28,17 @@ struct GemmBlock {
   bool add = false;
   const float *bias = nullptr; ///< one value for each column
   bool relu = false;
+
+  /// Optional, for a b of one whole panel that is read where it lies: room for a packed copy of it,
+  /// and a place from which k rows of the same layout should be fetched for the next block.
+  float *b_copy = nullptr;
+  const float *next_b = nullptr;
 };
 
 struct GemmKernels {
   size_t lanes;
   size_t panel_columns;
-  /// The most rows and elements of a block of b, which stays in the second-level cache.
+  /// The most rows of a block of b, and the elements that fit the smallest second-level cache.
   size_t block_depth, block_elements;
 
   /// Copies a matrix into rows that are `to_step` apart, and zeroes the rest of each last vector.

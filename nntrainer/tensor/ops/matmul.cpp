@@ -80,7 +80,9 @@ public:
   void run(Cpu &cpu) const {
     if (whole.m == 0 || whole.n == 0 || kept.count() == 0)
       return;
-    const size_t work = whole.m * whole.n * whole.k * summed.count() * kept.count();
+    // Part of a vector takes as long as a whole one.
+    const size_t work = whole.m * round_up(whole.n, cpu.kernels().gemm.lanes) * whole.k *
+                        summed.count() * kept.count();
     const size_t threads = threads_for(cpu, work);
     // Whole matrices pack nothing twice, so they are cut only if threads would otherwise idle.
     const size_t parts = parts_for_each(kept.count(), threads);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include <unistd.h>
+
 namespace nntrainer::ops {
 namespace {
 
@@ -10,6 +12,10 @@ namespace {
 constexpr size_t strip_rows = 48;
 /// Up to this many rows use b too few times to repay a copy of it.
 constexpr size_t few_rows = 12;
+/// Up to this many rows use b so few times that fetching and packing it would show.
+constexpr size_t some_rows = 96;
+/// The depth at which a panel of b stays in the first-level cache.
+constexpr size_t shallow_depth = 128;
 /// A matrix of up to this many elements fits the first-level cache however it lies.
 constexpr size_t small_matrix = 4096;
 
@@ -38,28 +44,92 @@ bool reads_b_in_place(const GemmKernels &gemm, const Product &p) {
          p.k * p.b.row_step <= small_matrix;
 }
 
+/// Each step along a transposed a is a new cache line, and distant lines evict each other.
+bool packs_a(const GemmKernels &gemm, const Product &p) {
+  return p.a.row_step == 1 && p.a.column_step > 2 * strip_rows &&
+         p.k * p.a.column_step > small_matrix && p.n > gemm.panel_columns;
+}
+
+/// Half of the second-level cache. It sets only the width of a block, which changes no result.
+size_t block_elements(const GemmKernels &gemm, size_t room) {
+  static const size_t cache_bytes = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L);
+  return std::min(std::max(cache_bytes / 2 / sizeof(float), gemm.block_elements), room);
+}
+
+/// Calls `multiply` with the terms of the sum over k, in order.
+void for_each_depth(const Product &p, size_t depth, FunctionRef<void(const Product &)> multiply) {
+  for (size_t done = 0; done == 0 || done < p.k; done += depth) {
+    Product block = p;
+    block.k = std::min(depth, p.k - done);
+    block.a = from(p.a, 0, done);
+    block.b = from(p.b, done, 0);
+    block.add = p.add || done > 0;
+    if (done + depth < p.k) {
+      block.bias = nullptr;
+      block.activation = Activation::None;
+    }
+    multiply(block);
+  }
+}
+
+void run_kernel(const Kernels &kernels, const Product &p, Panels b, float *b_copy = nullptr,
+                const float *next_b = nullptr) {
+  const bool is_relu = p.activation == Activation::Relu;
+  kernels.gemm.multiply(
+      {p.m, p.n, p.k, p.a, b, p.c, p.c_row_step, p.alpha, p.add, p.bias, is_relu, b_copy, next_b});
+  if (!is_relu)
+    activate_rows(kernels, p.activation, p.c, p.c_row_step, p.m, p.n);
+}
+
 /// For a product whose b is one block.
-void multiply_strips(const Kernels &kernels, const Product &p, std::span<float> workspace) {
+void multiply_strips(const Kernels &kernels, const Product &p, float *packed_a, float *packed_b) {
   const GemmKernels &gemm = kernels.gemm;
-  float *packed_a = workspace.data(), *packed_b = packed_a + strip_rows * gemm.block_depth;
   const Panels b = reads_b_in_place(gemm, p) ? Panels{p.b.data, p.b.row_step, gemm.panel_columns}
                                              : pack_panels(gemm, p.b, p.k, p.n, packed_b);
-  // Each step along a transposed a is a new cache line, and distant lines evict each other.
-  const bool packs_a = p.a.row_step == 1 && p.a.column_step > 2 * strip_rows &&
-                       p.k * p.a.column_step > small_matrix && p.n > gemm.panel_columns;
   for (size_t row = 0; row < p.m; row += strip_rows) {
-    const size_t rows = std::min(strip_rows, p.m - row);
-    MatrixView a = from(p.a, row, 0);
-    if (packs_a) {
-      gemm.pack({a.data, a.column_step, 1}, p.k, rows, packed_a, strip_rows);
-      a = {packed_a, 1, strip_rows};
+    Product strip = p.part(row, std::min(strip_rows, p.m - row), 0, p.n);
+    if (packed_a) {
+      gemm.pack(transposed(strip.a), p.k, strip.m, packed_a, strip_rows);
+      strip.a = {packed_a, 1, strip_rows};
     }
-    float *c = p.c + row * p.c_row_step;
-    gemm.multiply({rows, p.n, p.k, a, b, c, p.c_row_step, p.alpha, p.add, p.bias,
-                   p.activation == Activation::Relu});
-    if (p.activation != Activation::Relu)
-      activate_rows(kernels, p.activation, c, p.c_row_step, rows, p.n);
+    run_kernel(kernels, strip, b);
   }
+}
+
+/// A block of b stays in the second-level cache while all of a passes it.
+void multiply_deep_blocks(const Cpu &cpu, const Product &p) {
+  const GemmKernels &gemm = cpu.kernels().gemm;
+  const size_t depth = std::max<size_t>(even_block(p.k, gemm.block_depth, gemm.lanes), 1);
+  const size_t a_size = packs_a(gemm, p) ? strip_rows * depth : 0;
+  float *workspace = cpu.workspace().data();
+  const size_t panels =
+      block_elements(gemm, product_workspace - a_size) / (depth * gemm.panel_columns);
+  const size_t columns = even_block(p.n, panels * gemm.panel_columns, gemm.panel_columns);
+  for (size_t column = 0; column < p.n; column += columns)
+    for_each_depth(
+        p.part(0, p.m, column, std::min(columns, p.n - column)), depth, [&](const Product &block) {
+          multiply_strips(cpu.kernels(), block, a_size ? workspace : nullptr, workspace + a_size);
+        });
+}
+
+/// a stays in the second-level cache while b passes it, a piece of one whole panel at a time.
+void multiply_shallow_panels(const Cpu &cpu, const Product &p) {
+  const GemmKernels &gemm = cpu.kernels().gemm;
+  const size_t depth = even_block(p.k, shallow_depth, gemm.lanes), width = gemm.panel_columns;
+  for (size_t column = 0; column < p.n; column += width) {
+    size_t done = 0;
+    for_each_depth(p.part(0, p.m, column, width), depth, [&](const Product &piece) {
+      done += piece.k;
+      const MatrixView next = done < p.k ? from(p.b, done, column) : from(p.b, 0, column + width);
+      run_kernel(cpu.kernels(), piece, {piece.b.data, p.b.row_step, width}, cpu.workspace().data(),
+                 next.data);
+    });
+  }
+}
+
+bool suits_shallow_panels(const GemmKernels &gemm, const Product &p) {
+  return p.m > few_rows && p.m <= some_rows && p.k > shallow_depth && p.a.column_step == 1 &&
+         p.b.column_step == 1 && !reads_b_in_place(gemm, p);
 }
 
 } // namespace
@@ -86,22 +156,11 @@ Product Product::part(size_t row, size_t rows, size_t column, size_t columns) co
 
 void multiply_in_blocks(const Cpu &cpu, const Product &p) {
   const GemmKernels &gemm = cpu.kernels().gemm;
-  const size_t depth = std::max<size_t>(even_block(p.k, gemm.block_depth, gemm.lanes), 1);
-  const size_t panels = gemm.block_elements / (depth * gemm.panel_columns);
-  const size_t columns = even_block(p.n, panels * gemm.panel_columns, gemm.panel_columns);
-  for (size_t column = 0; column < p.n; column += columns)
-    for (size_t done = 0; done == 0 || done < p.k; done += depth) {
-      Product block = p.part(0, p.m, column, std::min(columns, p.n - column));
-      block.k = std::min(depth, p.k - done);
-      block.a = from(block.a, 0, done);
-      block.b = from(block.b, done, 0);
-      block.add = p.add || done > 0;
-      if (done + depth < p.k) {
-        block.bias = nullptr;
-        block.activation = Activation::None;
-      }
-      multiply_strips(cpu.kernels(), block, cpu.workspace());
-    }
+  const size_t shallow = suits_shallow_panels(gemm, p) ? p.n - p.n % gemm.panel_columns : 0;
+  if (shallow > 0)
+    multiply_shallow_panels(cpu, p.part(0, p.m, 0, shallow));
+  if (shallow < p.n)
+    multiply_deep_blocks(cpu, p.part(0, p.m, shallow, p.n - shallow));
 }
 
 void activate_rows(const Kernels &kernels, Activation kind, float *rows, size_t row_step,

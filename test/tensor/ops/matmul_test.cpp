@@ -103,6 +103,13 @@ TEST_P(Matmul, CoversEveryTileShape) {
     }
 }
 
+TEST_P(Matmul, PacksPanelsAsAFewRowsUseThem) {
+  for (size_t m : {13, 17, 41}) {
+    check({m, 300}, {300, 275}, {m, 275}, 0, everything, true, 1);
+    check({m, 129}, {129, 128}, {m, 128}, 0, {.activation = Activation::Tanh}, true);
+  }
+}
+
 TEST_P(Matmul, TransposesEachOperand) {
   check_all_ways(37, 53, 29);
   check_all_ways(17, 32, 33, everything, true, 3);

@@ -10,6 +10,12 @@ template <Vector V>
 constexpr size_t panel_vectors = sizeof GemmTraits<V>::tile_rows / sizeof(size_t);
 template <Vector V> constexpr size_t panel_columns = panel_vectors<V> * V::width;
 
+constexpr size_t floats_per_line = 16;
+/// Only a sum with more terms than this repays fetching its part of c in advance.
+constexpr size_t deep_sum = 128;
+
+inline void fetch_to_second_level(const float *line) { __builtin_prefetch(line, 0, 2); }
+
 /// A part of c that is summed in registers.
 template <Vector V, size_t Rows, size_t Vectors> struct Tile {
   template <class Body> void for_each(const Body &body) {
@@ -17,10 +23,13 @@ template <Vector V, size_t Rows, size_t Vectors> struct Tile {
   }
 
   /// Elements of a are broadcast from where they lie, so a needs no packing.
-  void accumulate(MatrixView a, const float *b, size_t b_step, size_t depth) {
+  template <class Chore>
+  void accumulate(MatrixView a, const float *b, size_t b_step, size_t depth, Chore chore) {
+#pragma GCC unroll 2
     for (; depth > 0; --depth, a.data += a.column_step, b += b_step) {
       V row[Vectors];
       unrolled<Vectors>([&](size_t j) { row[j] = V::load(b + j * V::width); });
+      chore(row);
       for_each(
           [&](V &sum, size_t i, size_t j) { sum = fma(V{a.data[i * a.row_step]}, row[j], sum); });
     }
@@ -49,12 +58,17 @@ template <Vector V, size_t Rows, size_t Vectors> struct Tile {
   V sums[Rows][Vectors];
 };
 
-template <Vector V, size_t Rows, size_t Vectors>
-[[gnu::flatten]] void multiply_tile(const GemmBlock &g, size_t row, size_t column) {
+/// `chore` is called with each row of b. It costs no time while the multipliers are busy.
+template <Vector V, size_t Rows, size_t Vectors, class Chore>
+[[gnu::flatten]] void multiply_tile(const GemmBlock &g, size_t row, size_t column, Chore chore) {
   Tile<V, Rows, Vectors> tile;
+  if (g.k > deep_sum)
+    for (size_t i = 0; i < Rows; ++i)
+      for (size_t j = 0; j < Vectors * V::width; j += floats_per_line)
+        fetch_to_second_level(g.c + (row + i) * g.c_row_step + column + j);
   tile.for_each([](V &sum, size_t, size_t) { sum = V{0.f}; });
   tile.accumulate({g.a.data + row * g.a.row_step, g.a.row_step, g.a.column_step},
-                  g.b.data + column / panel_columns<V> * g.b.panel_step, g.b.row_step, g.k);
+                  g.b.data + column / panel_columns<V> * g.b.panel_step, g.b.row_step, g.k, chore);
   if (const size_t last = g.n - column - (Vectors - 1) * V::width; last < V::width)
     tile.finish(g, row, column, Partial{last});
   else
@@ -66,7 +80,9 @@ template <Vector V> struct TileTable {
   consteval TileTable() { fill<1, 1>(); }
 
   template <size_t Rows, size_t Vectors> consteval void fill() {
-    functions[Vectors - 1][Rows - 1] = multiply_tile<V, Rows, Vectors>;
+    functions[Vectors - 1][Rows - 1] = [](const GemmBlock &g, size_t row, size_t column) {
+      multiply_tile<V, Rows, Vectors>(g, row, column, [](const V *) {});
+    };
     if constexpr (Rows < GemmTraits<V>::tile_rows[Vectors - 1])
       fill<Rows + 1, Vectors>();
     else if constexpr (Vectors < panel_vectors<V>)
@@ -78,19 +94,46 @@ template <Vector V> struct TileTable {
 };
 
 /// A few rows of a stay in the first-level cache while the panels of b stream past them.
-template <Vector V> void multiply_block(const GemmBlock &g) {
+template <Vector V> void multiply_rows(const GemmBlock &g, size_t first) {
   static constexpr TileTable<V> tiles;
   const auto vectors_from = [&](size_t column) {
     return smaller((g.n - column + V::width - 1) / V::width, panel_vectors<V>);
   };
   const size_t tallest = GemmTraits<V>::tile_rows[vectors_from(0) - 1];
-  for (size_t row = 0, rows = 0; row < g.m; row += rows) {
+  for (size_t row = first, rows = 0; row < g.m; row += rows) {
     // The last two tiles share their rows evenly: a very low one would wait for its own sums.
     const size_t left = g.m - row;
     rows = left <= tallest ? left : smaller((left + 1) / 2, tallest);
     for (size_t column = 0; column < g.n; column += panel_columns<V>)
       tiles.functions[vectors_from(column) - 1][rows - 1](g, row, column);
   }
+}
+
+/// The first tile packs b for the others, and each of the next few fetches a line's width of
+/// `next_b`. So neither the copy nor the wait for memory takes time of its own.
+template <Vector V> void multiply_while_packing(GemmBlock g) {
+  constexpr size_t vectors = panel_vectors<V>, rows = GemmTraits<V>::tile_rows[vectors - 1];
+  if (g.m < rows)
+    return multiply_rows<V>(g, 0);
+  multiply_tile<V, rows, vectors>(g, 0, 0, [to = g.b_copy](const V *b) mutable {
+    unrolled<vectors>([&](size_t j) { b[j].store(to + j * V::width); });
+    to += panel_columns<V>;
+  });
+  const size_t step = g.b.row_step;
+  g.b = {g.b_copy, panel_columns<V>, 0};
+
+  size_t row = rows;
+  for (size_t j = 0; g.next_b && j < panel_columns<V> && row + rows + rows / 2 <= g.m;
+       j += floats_per_line, row += rows)
+    multiply_tile<V, rows, vectors>(g, row, 0, [line = g.next_b + j, step](const V *) mutable {
+      fetch_to_second_level(line);
+      line += step;
+    });
+  multiply_rows<V>(g, row);
+}
+
+template <Vector V> void multiply_block(const GemmBlock &g) {
+  g.b_copy ? multiply_while_packing<V>(g) : multiply_rows<V>(g, 0);
 }
 
 template <Vector V> consteval GemmKernels gemm_kernels() {

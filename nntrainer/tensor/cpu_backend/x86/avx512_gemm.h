@@ -9,7 +9,8 @@ namespace {
 template <> struct GemmTraits<Avx512> {
   static constexpr size_t tile_rows[] = {8, 8, 8, 6};
   static constexpr size_t block_depth = 512;
-  static constexpr size_t block_elements = 96 * 1024;
+  /// Half of the 512 KiB that laptops with AVX-512 have.
+  static constexpr size_t block_elements = 64 * 1024;
 
   /// Each round interleaves the upper half of the rows with the lower half.
   static void transpose(Avx512 (&rows)[16]) {
