@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -34,7 +35,7 @@ struct AnswerTokens {
 class ChatTemplate {
 public:
   /// Errors start with `place`, and give the line and column within `source`.
-  ChatTemplate(std::string source, std::string place, Tokenizer tokenizer);
+  ChatTemplate(std::string_view source, std::string place, Tokenizer tokenizer);
 
   /// The text that transformers' `apply_chat_template` gives.
   std::string render(std::span<const Message> messages, bool add_generation_prompt,

@@ -1,1 +1,18 @@
 # Tests of nntrainer/text.
+
+render_template = executable(
+  'render_template', 'render_template.cpp',
+  dependencies: engine_dep,
+  override_options: test_options,
+)
+test(
+  'jinja',
+  find_program('../command/run_pytest'),
+  args: [files('test_jinja.py'), '--junit-xml=jinja.xml'],
+  env: {
+    'NNTR_RENDER_TEMPLATE': render_template.full_path(),
+    'NNTR_VENV': meson.project_build_root() / 'venv',
+  },
+  depends: render_template,
+  timeout: 600,
+)

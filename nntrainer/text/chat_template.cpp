@@ -1,0 +1,94 @@
+#include "nntrainer/text/chat_template.h"
+
+#include "nntrainer/base/error.h"
+#include "nntrainer/text/chat_tokens.h"
+#include "nntrainer/text/jinja/template.h"
+#include "nntrainer/text/tokenizer.h"
+
+#include <algorithm>
+
+namespace nntrainer {
+namespace {
+
+using jinja::Text;
+
+/// Phi-4 spells its special tokens as `'<|' + role + '|>'`. These few words are nobody's input, so
+/// they count as the template's own.
+Text role_text(std::string_view role) {
+  constexpr std::string_view standard[] = {"system", "developer", "user", "assistant", "tool"};
+  const bool is_standard = std::ranges::count(standard, role) > 0;
+  return Text{role, is_standard ? jinja::from_template : jinja::from_elsewhere};
+}
+
+jinja::List message_list(std::span<const Message> messages) {
+  jinja::List list;
+  for (const Message &message : messages) {
+    const auto origin = static_cast<jinja::Origin>(list.items.size());
+    list.items.emplace_back(jinja::Dict{{{Text{"role"}, role_text(message.role)},
+                                         {Text{"content"}, Text{message.content, origin}}}});
+  }
+  return list;
+}
+
+jinja::Value value_of(const TemplateVariable &variable) {
+  if (const auto *text = std::get_if<std::string>(&variable.value))
+    return Text{*text, jinja::from_elsewhere};
+  if (const auto *truth = std::get_if<bool>(&variable.value))
+    return *truth;
+  return std::get<int64_t>(variable.value);
+}
+
+} // namespace
+
+struct ChatTemplate::State {
+  Text render(std::span<const Message> messages, bool add_generation_prompt,
+              const TemplateVariables &extra) const {
+    return at_place(place, [&] {
+      if (messages.empty())
+        fail("there are no messages to render");
+      jinja::Dict variables;
+      for (const auto &[name, token] :
+           {std::pair{"bos_token", tokenizer.bos()}, {"eos_token", tokenizer.eos()}})
+        if (token)
+          variables.set(Text{name}, Text{tokenizer.bytes_of(*token)});
+      variables.set(Text{"tools"}, nullptr);
+      variables.set(Text{"documents"}, nullptr);
+      for (const TemplateVariable &variable : extra)
+        variables.set(Text{variable.name}, value_of(variable));
+      variables.set(Text{"messages"}, message_list(messages));
+      variables.set(Text{"add_generation_prompt"}, add_generation_prompt);
+      return program.render(variables);
+    });
+  }
+
+  jinja::Template program;
+  std::string place;
+  Tokenizer tokenizer;
+};
+
+ChatTemplate::ChatTemplate(std::string_view source, std::string place, Tokenizer tokenizer) {
+  if (!place.ends_with(':'))
+    place += ':';
+  jinja::Template program = at_place(place, [&] { return jinja::Template{source}; });
+  state = std::make_shared<const State>(
+      State{std::move(program), std::move(place), std::move(tokenizer)});
+}
+
+std::string ChatTemplate::render(std::span<const Message> messages, bool add_generation_prompt,
+                                 const TemplateVariables &variables) const {
+  return std::string{state->render(messages, add_generation_prompt, variables).view()};
+}
+
+std::vector<TokenId> ChatTemplate::encode(std::span<const Message> messages,
+                                          bool add_generation_prompt,
+                                          const TemplateVariables &variables) const {
+  return encode_rendered(state->render(messages, add_generation_prompt, variables),
+                         state->tokenizer);
+}
+
+AnswerTokens ChatTemplate::encode_with_answers(std::span<const Message> messages,
+                                               const TemplateVariables &variables) const {
+  return mark_answers(state->render(messages, false, variables), messages, state->tokenizer);
+}
+
+} // namespace nntrainer
