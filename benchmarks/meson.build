@@ -5,6 +5,7 @@ benchmark_dep = declare_dependency(
 
 executable('convolution', 'convolution.cpp', dependencies: benchmark_dep)
 executable('products', 'products.cpp', dependencies: benchmark_dep)
+executable('sampling', 'sampling.cpp', dependencies: engine_dep)
 
 # oneDNN is a peer for measuring only; OpenMP sets the number of its threads.
 onednn_dep = cpp.find_library('dnnl', has_headers: 'dnnl.h', required: get_option('benchmarks'))

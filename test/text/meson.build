@@ -1,4 +1,4 @@
-# Tests of nntrainer/text.
+test_programs += {'chat': files('generation_test.cpp')}
 
 render_template = executable(
   'render_template', 'render_template.cpp',
