@@ -70,7 +70,7 @@ def compare(options: argparse.Namespace, model: str) -> str:
         theirs.append(median_step_ms(step, options.seconds))
     ratios = [their_ms / our_ms for our_ms, their_ms in zip(ours, theirs, strict=True)]
     return (
-        f"{model:12}{report['backend']:9}{median(ours):9.2f}{median(theirs):12.2f}"
+        f"{model:12}{report['backend']:12}{median(ours):9.2f}{median(theirs):12.2f}"
         f"{median(ratios):9.2f}x  {min(ratios):.2f} to {max(ratios):.2f}"
     )
 
@@ -100,7 +100,7 @@ def main() -> None:
     torch.set_num_threads(options.threads)
     layout = ", channels-last" if options.channels_last else ""
     print(f"PyTorch {torch.__version__} (eager{layout}), threads: {options.threads}")
-    print(f"{'model':12}{'kernels':9}{'nntr ms':>9}{'PyTorch ms':>12}{'speed-up':>10}  by round")
+    print(f"{'model':12}{'kernels':12}{'nntr ms':>9}{'PyTorch ms':>12}{'speed-up':>10}  by round")
     for model in models:
         print(compare(options, model), flush=True)
 
