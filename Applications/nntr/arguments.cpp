@@ -168,6 +168,20 @@ void describe(CLI::App &app, Bench &request) {
   app.footer(help::bench);
 }
 
+void describe(CLI::App &app, Tokenize &request) {
+  add_path(app, "LLM", request.model, "A .gguf file, a Hugging Face folder or a tokenizer.json")
+      ->required();
+  auto *file = add_path(app, "--file", request.file, "The text, byte for byte");
+  auto *text = app.add_option("--text", request.text, "The text itself")->excludes(file);
+  app.add_flag("--no-special", request.specials_as_text, "Take special tokens for plain text");
+  app.add_flag("--json", request.json, "Print the ids as a JSON array");
+  app.parse_complete_callback([=] {
+    if (file->empty() && text->empty())
+      throw CLI::RequiredError{"--file or --text"};
+  });
+  app.footer(help::tokenize);
+}
+
 void complete(Common &request) { find_model(request, {}); }
 void complete(Eval &request) { find_model(request, {&request.data}); }
 void complete(Predict &request) { find_model(request, {&request.data}); }
@@ -221,6 +235,7 @@ std::optional<Request> parse_arguments(int argc, const char *const *argv) {
   add_command<Inspect>(app, chosen, "inspect", "Show a model's shapes, parameters and memory");
   add_command<Convert>(app, chosen, "convert", "Write a model in another format, or quantise it");
   add_command<Bench>(app, chosen, "bench", "Time a model's steps on random data");
+  add_command<Tokenize>(app, chosen, "tokenize", "Turn text into a language model's token ids");
   app.footer(help::overview);
 
   try {

@@ -45,7 +45,14 @@ struct Bench : Common {
   nntr::BenchmarkOptions options;
 };
 
-using Request = std::variant<Train, Eval, Predict, Inspect, Convert, Bench>;
+struct Tokenize : Common {
+  /// Empty if `text` is given.
+  std::string file;
+  std::string text;
+  bool specials_as_text = false;
+};
+
+using Request = std::variant<Train, Eval, Predict, Inspect, Convert, Bench, Tokenize>;
 
 // Each returns the exit status. A failure is an exception.
 int run(const Train &request);
@@ -54,5 +61,6 @@ int run(const Predict &request);
 int run(const Inspect &request);
 int run(const Convert &request);
 int run(const Bench &request);
+int run(const Tokenize &request);
 
 } // namespace command

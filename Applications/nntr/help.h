@@ -53,4 +53,10 @@ constexpr const char *bench = R"(Examples:
   nntr bench model.gguf --infer --set model.batch_size=1
   nntr bench model.ini --profile trace.json)";
 
+constexpr const char *tokenize = R"(Examples:
+  nntr tokenize model.gguf --text "Hello, world"
+  nntr tokenize tokenizer.json --file book.txt --json
+
+A line holds a token's id and its text. No BOS is added.)";
+
 } // namespace command::help

@@ -15,6 +15,7 @@ nntr_command = executable(
     'progress.cpp',
     'stop_signal.cpp',
     'text.cpp',
+    'tokenize.cpp',
     'train.cpp',
   ),
   dependencies: [nntr_dep, fmt_dep, dependency('CLI11'), dependency('nlohmann_json')],

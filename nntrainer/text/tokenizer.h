@@ -12,7 +12,11 @@
 namespace nntrainer {
 
 class GgufFile;
-struct TokenizerParts;
+
+namespace tokenizer {
+struct Definition;
+struct Parts;
+} // namespace tokenizer
 
 /// Turns text into a model's token ids, and ids into bytes. Immutable, and cheap to copy.
 class Tokenizer {
@@ -57,12 +61,12 @@ public:
   bool adds_leading_space() const;
 
   /// For `gguf_metadata`, in tokenizer_gguf.h.
-  const TokenizerParts &parts() const { return *shared; }
+  const tokenizer::Parts &parts() const { return *shared; }
 
 private:
-  explicit Tokenizer(TokenizerParts parts);
+  explicit Tokenizer(tokenizer::Definition definition);
 
-  std::shared_ptr<const TokenizerParts> shared;
+  std::shared_ptr<const tokenizer::Parts> shared;
 };
 
 } // namespace nntrainer

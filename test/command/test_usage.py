@@ -7,7 +7,7 @@ import shlex
 import pytest
 from support import expect_failure, json_result, read, run
 
-COMMANDS = ["train", "eval", "predict", "inspect", "convert", "bench"]
+COMMANDS = ["train", "eval", "predict", "inspect", "convert", "bench", "tokenize"]
 
 
 def test_version():

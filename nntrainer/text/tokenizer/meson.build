@@ -1,0 +1,15 @@
+engine_sources += files(
+  'added_tokens.cpp',
+  'bpe.cpp',
+  'families.cpp',
+  'from_gguf.cpp',
+  'from_json.cpp',
+  'json_file.cpp',
+  'json_steps.cpp',
+  'parts.cpp',
+  'pattern.cpp',
+  'pattern_dialect.cpp',
+  'steps.cpp',
+  'unicode.cpp',
+  'vocabulary.cpp',
+)
