@@ -77,7 +77,8 @@ TEST_F(QuantizedBin, Int4OfOpenClBuildsBecomesQ4_0) {
 
 TEST_F(QuantizedBin, AFloatFileIsQuantisedAsItLoads) {
   const auto model = loaded("model_tensor_type=Q4_0-FP32", bytes_in(Values(36 * 256 + 32, 0.5f)));
-  EXPECT_EQ(model->snapshot().weights[1].packed->type(), DataType::Q4_0);
+  EXPECT_TRUE(model->snapshot().weights[1].packed);
+  EXPECT_EQ(model->snapshot().weights[1].tensor.type(), DataType::Q4_0);
   EXPECT_EQ(all_weights(*model), Values(36 * 256 + 32, 0.5f));
 }
 

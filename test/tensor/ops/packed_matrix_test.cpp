@@ -262,7 +262,7 @@ TEST(PackedMatrix, RefusesWhatItCannotHold) {
   };
   EXPECT_TRUE(PackedMatrix::can_hold(MXFP4));
   EXPECT_FALSE(PackedMatrix::can_hold(Q8_K));
-  EXPECT_TRUE(fails_with(packing({memory.data(), {2, 32}}), {"fp32 is no type for packed"}));
+  EXPECT_TRUE(fails_with(packing({memory.data(), {2, 32}, I32}), {"i32 is no type for packed"}));
   EXPECT_TRUE(fails_with(packing({memory.data(), {2, 2, 32}, Q4_0}), {"two axes", "2:2:32"}));
   EXPECT_TRUE(fails_with(packing({memory.data(), {8, 96}, Q4_K}), {"rows of 96", "q4_k"}));
   EXPECT_TRUE(fails_with(packing(Tensor{memory.data(), {2, 8}, FP16}.transposed()), {"strided"}));
