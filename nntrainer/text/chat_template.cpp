@@ -1,6 +1,7 @@
 #include "nntrainer/text/chat_template.h"
 
 #include "nntrainer/base/error.h"
+#include "nntrainer/base/text.h"
 #include "nntrainer/text/chat_tokens.h"
 #include "nntrainer/text/jinja/template.h"
 #include "nntrainer/text/tokenizer.h"
@@ -69,6 +70,8 @@ struct ChatTemplate::State {
 ChatTemplate::ChatTemplate(std::string_view source, std::string place, Tokenizer tokenizer) {
   if (!place.ends_with(':'))
     place += ':';
+  if (trim(source).empty())
+    fail("{} the chat template is empty", place);
   jinja::Template program = at_place(place, [&] { return jinja::Template{source}; });
   state = std::make_shared<const State>(
       State{std::move(program), std::move(place), std::move(tokenizer)});

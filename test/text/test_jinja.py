@@ -250,7 +250,7 @@ def test_both_refuse(ours, template, message):
 
 def repeated(start, step):
     return (
-        f"{{% set ns = namespace(a={start}, b={start}) %}}{{% for _ in range(90) %}}"
+        f"{{% set ns = namespace(a={start}, b={start}) %}}{{% for _ in range(45) %}}"
         f"{{% set ns.a = {step.replace('@', 'ns.a')} %}}"
         f"{{% set ns.b = {step.replace('@', 'ns.b')} %}}{{% endfor %}}"
     )
@@ -264,12 +264,12 @@ BEYOND = {
     "literal": ("{{ 9223372036854775808 }}", "64 bits"),
     "source": ("a" * (2**20 + 1), "the limit is 1048576"),
     "binary": ("a\0", "column 2: the template is not UTF-8 text"),
-    "brackets": ("{{ " + "(" * 10**5 + " }}", "100 deep"),
-    "signs": ("{{ " + "-" * 10**5 + "1 }}", "100 deep"),
-    "negations": ("{{ " + "not " * 10**5 + "1 }}", "100 deep"),
-    "tests": ("{{ 1" + " is eq [1" * 10**4 + " }}", "100 deep"),
-    "targets": ("{% set " + "(" * 10**5 + " %}", "100 deep"),
-    "blocks": ("{% if 1 %}" * 10**4, "100 deep"),
+    "brackets": ("{{ " + "(" * 10**5 + " }}", "50 deep"),
+    "signs": ("{{ " + "-" * 10**5 + "1 }}", "50 deep"),
+    "negations": ("{{ " + "not " * 10**5 + "1 }}", "50 deep"),
+    "tests": ("{{ 1" + " is eq [1" * 10**4 + " }}", "50 deep"),
+    "targets": ("{% set " + "(" * 10**5 + " %}", "50 deep"),
+    "blocks": ("{% if 1 %}" * 10**4, "50 deep"),
     "chain": ("{{ 1" + "+1" * 10**5 + " }}", "500 deep"),
     "recursion": ("{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}", "500 deep"),
     "loops": ("{% for a in range(9999) %}" * 3 + "{% endfor %}" * 3, "10000000 steps"),
@@ -278,7 +278,7 @@ BEYOND = {
     "output": ("{% for a in range(9999) %}" + "a" * 9999 + "{% endfor %}", "16 MiB"),
     "string": (repeated("'a'", "@ + @"), "16 MiB"),
     "list": (repeated("[1]", "@ + @"), "steps"),
-    "nesting": (repeated("1", "[[@]]"), "100 deep"),
+    "nesting": (repeated("1", "[[@]]"), "50 deep"),
     "equality": (repeated("1", "[@, @]") + "{{ ns.a == ns.b }}", "steps"),
     "printing": (repeated("1", "[@, @]") + "{{ ns.a | tojson }}", "steps"),
     "cycle": ("{% set ns = namespace() %}{% set ns.a = ns %}", "cannot be stored"),

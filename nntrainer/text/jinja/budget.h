@@ -9,7 +9,7 @@ constexpr size_t max_source_bytes = size_t{1} << 20;
 constexpr size_t max_text_bytes = size_t{16} << 20;
 constexpr size_t max_steps = 10'000'000;
 /// Of brackets and blocks in the source, and of lists and dictionaries.
-constexpr size_t max_nesting = 100;
+constexpr size_t max_nesting = 50;
 /// Of operations within operations, macro calls included.
 constexpr size_t max_depth = 500;
 
