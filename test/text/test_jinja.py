@@ -1,11 +1,13 @@
 """Our Jinja against Python's, which is set up as transformers sets it up."""
 
+import itertools
 import json
 import os
 import random
 import re
 import subprocess
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 
@@ -325,3 +327,16 @@ def test_input_stays_untrusted(ours, expression, untrusted):
 
 def test_a_byte_order_mark_is_dropped(ours):
     assert ours("\ufeff{% if s %}\r\na{% endif %}")["text"] == "a"
+
+
+@pytest.mark.parametrize("model", ["HuggingFaceTB/SmolLM2-135M-Instruct"])
+def test_a_published_template(ours, model):
+    hub = pytest.importorskip("huggingface_hub")
+    try:
+        path = Path(hub.hf_hub_download(model, "tokenizer_config.json"))
+    except OSError as error:
+        pytest.skip(f"{model} cannot be downloaded: {error}")
+    template = json.loads(path.read_bytes())["chat_template"]
+    for start, prompts in itertools.product([0, 1], [False, True]):
+        variables = {"messages": VARIABLES["messages"][start:], "add_generation_prompt": prompts}
+        assert ours(template, variables)["text"] == reference(template, variables)
