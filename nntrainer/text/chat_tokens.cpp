@@ -20,14 +20,15 @@ public:
   /// after.
   std::pair<size_t, size_t> around(size_t offset) const {
     const std::vector<TokenId> before = encode_rendered(text.slice(start, offset), tokenizer);
-    const auto [unmatched, first] = std::ranges::mismatch(before, ids.subspan(start_token));
+    // The last few tokens may differ, as they can merge with what follows.
+    auto [unmatched, after] = std::ranges::mismatch(before, ids.subspan(start_token));
     ptrdiff_t uncovered = 0;
     for (TokenId id : std::span{unmatched, before.end()})
       uncovered += std::ssize(tokenizer.bytes_of(id));
-    auto after = first;
     for (; uncovered > 0 && after != ids.end(); ++after)
       uncovered -= std::ssize(tokenizer.bytes_of(*after));
-    return {first - ids.begin(), after - ids.begin()};
+    const size_t end = after - ids.begin();
+    return {uncovered < 0 ? end - 1 : end, end};
   }
 
   /// Later searches begin at this special token, the first from `offset` on, as no merge crosses

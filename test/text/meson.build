@@ -1,4 +1,4 @@
-test_programs += {'chat': files('generation_test.cpp')}
+test_programs += {'chat': files('chat_template_test.cpp', 'generation_test.cpp')}
 
 render_template = executable(
   'render_template', 'render_template.cpp',
