@@ -44,7 +44,7 @@ float largest_of(std::span<const float> block) {
 /// The sum of the values that are not below `least`.
 float sum_from(float least, std::span<const float> block) {
   const auto add = [least](auto sum, auto x) { return sum + (x < least ? decltype(x){} : x); };
-  return fold(block, 0, add, std::plus{});
+  return fold(block, 0, add, std::plus<float>{});
 }
 
 double mass_from(float least, std::span<const float> probabilities) {
