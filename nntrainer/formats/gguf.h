@@ -1,6 +1,7 @@
 #pragma once
 
 #include "nntrainer/base/file.h"
+#include "nntrainer/base/function_ref.h"
 #include "nntrainer/formats/named_tensor.h"
 
 #include <map>
@@ -36,6 +37,10 @@ public:
 
   /// In the file's order, with shapes outermost first (the file has them the other way round).
   const std::vector<NamedTensor> &tensors() const { return contents; }
+  /// Where one of them starts in the file.
+  size_t offset_of(const Tensor &tensor) const {
+    return tensor.data<std::byte>() - file->bytes().data();
+  }
 
 private:
   void parse();
@@ -51,5 +56,11 @@ private:
 void write_gguf(const std::string &path,
                 std::span<const std::pair<std::string, GgufValue>> metadata,
                 std::span<const NamedTensor> tensors);
+
+/// The same for tensors that give only their type and shape: `write_data` appends each one's bytes.
+void write_gguf(const std::string &path,
+                std::span<const std::pair<std::string, GgufValue>> metadata,
+                std::span<const NamedTensor> tensors,
+                FunctionRef<void(size_t index, AtomicFile &)> write_data);
 
 } // namespace nntrainer

@@ -66,6 +66,13 @@ std::string make_header(std::span<const Entry> metadata, std::span<const NamedTe
 
 void write_gguf(const std::string &path, std::span<const Entry> metadata,
                 std::span<const NamedTensor> tensors) {
+  write_gguf(path, metadata, tensors,
+             [&](size_t index, AtomicFile &file) { write_row_major(file, tensors[index].tensor); });
+}
+
+void write_gguf(const std::string &path, std::span<const Entry> metadata,
+                std::span<const NamedTensor> tensors,
+                FunctionRef<void(size_t, AtomicFile &)> write_data) {
   size_t alignment = 0;
   const std::string header = at_place(path + ":", [&] {
     const auto given = std::ranges::find(metadata, gguf::alignment_key, &Entry::first);
@@ -79,8 +86,8 @@ void write_gguf(const std::string &path, std::span<const Entry> metadata,
   };
   file.write(header);
   pad();
-  for (const NamedTensor &each : tensors) {
-    write_row_major(file, each.tensor);
+  for (size_t index = 0; index < tensors.size(); ++index) {
+    write_data(index, file);
     pad();
   }
   file.commit();

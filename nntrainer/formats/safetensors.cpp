@@ -13,6 +13,7 @@ namespace nntrainer {
 namespace {
 
 using Json = nlohmann::json;
+using Entry = SafetensorsEntry;
 
 constexpr std::string_view metadata_key = "__metadata__";
 
@@ -41,14 +42,6 @@ std::string_view dtype_of(DataType type) {
   fail("safetensors has no dtype for {}", traits_of(type).name);
 }
 
-/// A tensor as the header describes it. The offsets count from the end of the header.
-struct Entry {
-  std::string name;
-  DataType type;
-  Shape shape;
-  size_t begin, end;
-};
-
 std::vector<size_t> sizes_in(Json &fields, const char *key) {
   const Json &list = fields[key];
   if (!list.is_array() ||
@@ -70,6 +63,7 @@ Entry read_entry(const std::string &name, Json &fields) {
   return {name, type, shape, offsets[0], offsets[1]};
 }
 
+/// The offsets count from the end of the header.
 std::vector<Entry> read_entries(std::string_view header) {
   Json root = Json::parse(header, nullptr, /*allow_exceptions=*/false);
   if (!root.is_object())
@@ -119,38 +113,46 @@ std::string make_header(std::span<const NamedTensor> tensors) {
   }
 }
 
-} // namespace
-
-SafetensorsFile::SafetensorsFile(const std::string &path)
-    : file{std::make_unique<MappedFile>(path)} {
-  at_place(path + ":", [&] { parse(); });
-}
-
-void SafetensorsFile::parse() {
-  const std::string_view header = header_of(file->bytes());
-  const auto data = file->bytes().subspan(sizeof(uint64_t) + header.size());
+std::vector<Entry> checked_entries(std::span<const std::byte> bytes) {
+  const std::string_view header = header_of(bytes);
+  const size_t start = sizeof(uint64_t) + header.size(), size = bytes.size() - start;
+  std::vector<Entry> entries = read_entries(header);
   size_t covered = 0;
-  for (Entry &entry : read_entries(header)) {
+  for (Entry &entry : entries) {
     if (entry.begin != covered)
       fail("tensor \"{}\": its data starts at {}, not at {}: tensors must neither overlap nor "
            "leave gaps",
            entry.name, entry.begin, covered);
-    if (entry.end > data.size())
+    if (entry.end > size)
       fail("the file is cut short: it ends within tensor \"{}\", after {} bytes", entry.name,
-           file->bytes().size());
+           bytes.size());
     covered = entry.end;
+    entry.begin += start;
+    entry.end += start;
+  }
+  if (covered != size)
+    fail("the file is damaged: it has {} after its last tensor", count_of(size - covered, "byte"));
+  return entries;
+}
 
-    std::byte *start = data.data() + entry.begin;
-    const size_t size = entry.end - entry.begin;
-    if (size > 0 && reinterpret_cast<uintptr_t>(start) % bytes_of(entry.type, 1) != 0) {
-      start = aligned_copies.emplace_back(size).data();
-      std::memcpy(start, data.data() + entry.begin, size);
+} // namespace
+
+SafetensorsFile::SafetensorsFile(const std::string &path)
+    : file{std::make_unique<MappedFile>(path)} {
+  for (Entry &entry : at_place(path + ":", [&] { return checked_entries(file->bytes()); })) {
+    const auto data = file->bytes().subspan(entry.begin, entry.end - entry.begin);
+    std::byte *start = data.data();
+    if (!data.empty() && entry.begin % bytes_of(entry.type, 1) != 0) {
+      start = aligned_copies.emplace_back(data.size()).data();
+      std::memcpy(start, data.data(), data.size());
     }
     contents.push_back({std::move(entry.name), {start, entry.shape, entry.type}});
   }
-  if (covered != data.size())
-    fail("the file is damaged: it has {} after its last tensor",
-         count_of(data.size() - covered, "byte"));
+}
+
+std::vector<Entry> list_safetensors(const std::string &path) {
+  const MappedFile file{path};
+  return at_place(path + ":", [&] { return checked_entries(file.bytes()); });
 }
 
 void write_safetensors(const std::string &path, std::span<const NamedTensor> tensors) {

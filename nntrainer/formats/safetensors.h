@@ -20,13 +20,22 @@ public:
   const std::vector<NamedTensor> &tensors() const { return contents; }
 
 private:
-  void parse();
-
   std::unique_ptr<MappedFile> file;
   /// The format has no padding, so a tensor may lie at an address that does not suit its type.
   std::vector<AlignedBuffer> aligned_copies;
   std::vector<NamedTensor> contents;
 };
+
+struct SafetensorsEntry {
+  std::string name;
+  DataType type;
+  Shape shape;
+  /// Offsets in the file, which need not suit the type.
+  size_t begin, end;
+};
+
+/// Checks the file as SafetensorsFile does, but touches only its header.
+std::vector<SafetensorsEntry> list_safetensors(const std::string &path);
 
 /// Replaces `path` atomically. The tensors may have any strides.
 void write_safetensors(const std::string &path, std::span<const NamedTensor> tensors);

@@ -16,3 +16,4 @@ engine_sources += files(
   'weight_files.cpp',
 )
 engine_deps += dependency('libxxhash')
+subdir('pretrained')

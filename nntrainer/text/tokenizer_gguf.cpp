@@ -113,7 +113,8 @@ std::vector<float> scores_of(const BpeRules &rules, size_t size) {
   std::vector<float> scores = rules.scores;
   scores.resize(size, never);
   for (size_t rank = rules.merges.size(); rank-- > 0;)
-    scores[rules.merges[rank].result] = -static_cast<float>(rank);
+    if (static_cast<size_t>(rules.merges[rank].result) < size)
+      scores[rules.merges[rank].result] = -static_cast<float>(rank);
   return scores;
 }
 
@@ -138,8 +139,10 @@ Metadata gguf_metadata(const Tokenizer &tokenizer, size_t vocabulary_size) {
   const Parts &parts = tokenizer.parts();
   Metadata metadata;
   at_place("GGUF cannot hold this tokenizer:", [&] {
-    if (tokenizer.size() > vocabulary_size)
-      fail("it has {} tokens, but the model only {}", tokenizer.size(), vocabulary_size);
+    // Gemma 3's text models have no row for their tokenizer's last token, which marks an image.
+    for (size_t id = vocabulary_size; id < tokenizer.size(); ++id)
+      if (parts.bpe.vocabulary().kind(id) != TokenKind::Control)
+        fail("it has {} tokens, but the model only {}", tokenizer.size(), vocabulary_size);
     for (const AddedToken &token : parts.added)
       if (token.lstrip || token.rstrip || token.single_word)
         fail("its token \"{}\" has lstrip, rstrip or single_word", token.text);

@@ -7,6 +7,7 @@ test_programs += {
     'settings_test.cpp',
     'trainer_test.cpp',
   ),
+  'pretrained': files('pretrained/settings_test.cpp', 'pretrained/weights_test.cpp'),
   # It replaces malloc, so it is a program of its own.
   'allocation': files('allocation_test.cpp'),
 }

@@ -29,7 +29,7 @@ struct Pretrained {
   /// From token ids of 1:1:1 to logits, without a loss or weight types. Layers are named after
   /// llama.cpp's tensors: `token_embd`, `blk.0.attn_q`, `output`.
   Description description;
-  /// By "<layer>.<weight>". A tied `output` has none.
+  /// By "<layer>.<weight>". Vectors are FP32. A tied `output` has none.
   std::map<std::string, StoredWeight, std::less<>> weights;
   size_t context = 0, vocabulary = 0;
 
@@ -43,8 +43,8 @@ struct Pretrained {
   std::optional<size_t> stream_lookahead;
 
   std::shared_ptr<const Hyperparameters> hyperparameters;
-  /// The GGUF file that it came from, if any, whose metadata `write_pretrained` passes on.
-  std::shared_ptr<const GgufFile> source;
+  /// The GGUF file, if any, whose metadata `write_pretrained` passes on.
+  std::string metadata_path;
 
   /// Throws `why_no_tokenizer` if there is none.
   const Tokenizer &required_tokenizer() const;

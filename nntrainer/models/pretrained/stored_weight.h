@@ -13,8 +13,8 @@ struct StoredWeight {
   DataType type = DataType::FP32;
   size_t row_count = 0, row_length = 0;
   /// Contiguous plain blocks of [count, row_length], not to be written to. Where possible it is a
-  /// view of the mapped file, whose owner gives the pages back when it is dropped; otherwise a copy
-  /// of just these rows. Safe from several threads.
+  /// mapping of just these rows, which ends when its owner is dropped; otherwise a copy. Safe from
+  /// several threads.
   std::function<HeldTensor(size_t first, size_t count)> rows;
   /// Asks the OS to fetch these rows into its page cache, without mapping them. May be empty.
   std::function<void(size_t first, size_t count)> read_ahead;

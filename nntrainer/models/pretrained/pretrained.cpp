@@ -1,0 +1,125 @@
+#include "nntrainer/formats/gguf_types.h"
+#include "nntrainer/formats/tensor_file.h"
+#include "nntrainer/models/pretrained/readers.h"
+#include "nntrainer/models/pretrained/weight_views.h"
+#include "nntrainer/tensor/ops/quantize.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace nntrainer {
+namespace {
+
+bool is_folder(const std::string &path) {
+  std::error_code ignored;
+  return std::filesystem::is_directory(path, ignored);
+}
+
+bool starts_as_gguf(const std::string &path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) &&
+         as_text(MappedFile{path}.bytes()).starts_with(gguf::magic);
+}
+
+} // namespace
+
+const Tokenizer &Pretrained::required_tokenizer() const {
+  if (!tokenizer)
+    fail("{}", why_no_tokenizer);
+  return *tokenizer;
+}
+
+bool is_pretrained(const std::string &path) {
+  if (!starts_as_gguf(path))
+    return is_folder(path);
+  const GgufFile file{path};
+  const auto *architecture = std::get_if<std::string>(file.find("general.architecture"));
+  // Only the first part of a split file names its architecture.
+  return architecture ? *architecture != "nntrainer" : file.find("split.count") != nullptr;
+}
+
+Pretrained open_pretrained(const std::string &path, const Warn &warn) {
+  return is_folder(path) ? read_folder(path, warn) : read_gguf_model(path, warn);
+}
+
+void quantize_weights(Pretrained &model, DataType type, const Warn &warn) {
+  using enum DataType;
+  const std::string_view type_name = traits_of(type).name;
+  if (!ops::can_quantize_to(type))
+    fail("weights cannot be converted to {}", type_name);
+  const std::string_view head = model.hyperparameters->is_tied ? "token_embd" : "output";
+  size_t misfits = 0;
+  std::string example;
+  for (const WeightSite &site : make_blueprint(*model.hyperparameters).sites) {
+    if (site.stays_exact())
+      continue;
+    // Every logit's error comes straight from this matrix.
+    const bool is_widened = site.stem == head && (type == Q4_0 || type == Q4_K);
+    const DataType fitting = ops::type_that_fits(is_widened ? Q6_K : type, site.inputs);
+    for (size_t expert = 0; expert < site.copies(); ++expert) {
+      const std::string name = site.name_of(expert);
+      StoredWeight &weight = model.weights.at(name);
+      // Models are trained for MXFP4, and no other block type is smaller.
+      if (weight.type == MXFP4 && is_quantized(type))
+        continue;
+      if (fitting != type && !is_widened && misfits++ == 0)
+        example =
+            fmt::format("{} has rows of {}, and is {}", name, site.inputs, traits_of(fitting).name);
+      if (weight.type == fitting)
+        continue;
+      auto original = std::make_shared<const StoredWeight>(weight);
+      weight = converted(std::move(weight), fitting, name);
+      weight.original = std::move(original);
+    }
+  }
+  if (misfits > 0)
+    warn(fmt::format("a wider type than {} holds {} whose rows are not whole blocks of {}: {}",
+                     type_name, count_of(misfits, "weight"), traits_of(type).block_elements,
+                     example));
+}
+
+void assemble(Pretrained &model, const Hyperparameters &sizes, SiteReader read) {
+  Blueprint blueprint = make_blueprint(sizes);
+  for (const WeightSite &site : blueprint.sites)
+    for (size_t expert = 0; expert < site.copies(); ++expert) {
+      const std::string name = site.name_of(expert);
+      StoredWeight weight = read(site, expert);
+      model.weights[name] = site.is_vector()
+                                ? converted(flipped_vector(std::move(weight)), DataType::FP32, name)
+                                : std::move(weight);
+    }
+  model.description = std::move(blueprint.description);
+  model.description.model.file = model.path;
+  for (Section &layer : model.description.layers)
+    layer.file = model.path;
+  model.architecture = Value<Architecture>::print(sizes.architecture);
+  model.context = sizes.context;
+  model.vocabulary = sizes.vocabulary;
+  model.hyperparameters = std::make_shared<Hyperparameters>(sizes);
+}
+
+void try_tokenizer(Pretrained &model, FunctionRef<Tokenizer()> load) {
+  try {
+    model.tokenizer = load();
+  } catch (const Error &error) {
+    model.why_no_tokenizer = error.what();
+  }
+}
+
+void add_end_token(Pretrained &model, size_t id) {
+  std::vector<TokenId> &ends = model.generation.end_tokens;
+  if (id < model.vocabulary && std::ranges::count(ends, static_cast<TokenId>(id)) == 0)
+    ends.push_back(static_cast<TokenId>(id));
+}
+
+std::string path_in(const std::string &folder, std::string_view name) {
+  return std::filesystem::path{folder} / name;
+}
+
+std::optional<std::string> find_file(const std::string &folder, std::string_view name) {
+  std::error_code ignored;
+  const std::string path = path_in(folder, name);
+  return std::filesystem::exists(path, ignored) ? std::optional{path} : std::nullopt;
+}
+
+} // namespace nntrainer

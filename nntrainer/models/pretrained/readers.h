@@ -1,0 +1,35 @@
+#pragma once
+
+#include "nntrainer/models/pretrained/architectures.h"
+#include "nntrainer/models/pretrained/pretrained.h"
+
+// The readers of each kind of file, and what they share.
+namespace nntrainer {
+
+class JsonObject;
+
+Pretrained read_gguf_model(const std::string &path, const Warn &warn);
+Pretrained read_folder(const std::string &path, const Warn &warn);
+
+/// Both call `assemble`, with the weights in the folder `model.path`.
+void read_safetensors_weights(Pretrained &model, Hyperparameters sizes, const Warn &warn);
+void read_causal_lm_weights(Pretrained &model, const Hyperparameters &sizes,
+                            const JsonObject &config, const JsonObject &nntr_config);
+
+/// Gives the weight at a site as [outputs, inputs], and a vector as a column.
+using SiteReader = FunctionRef<StoredWeight(const WeightSite &site, size_t expert)>;
+
+/// Gives `model` its sizes, its description and its weights.
+void assemble(Pretrained &model, const Hyperparameters &sizes, SiteReader read);
+
+/// Sets the tokenizer, or keeps the error as the reason that there is none.
+void try_tokenizer(Pretrained &model, FunctionRef<Tokenizer()> load);
+
+/// Leaves out repeats, and ids that the model cannot give.
+void add_end_token(Pretrained &model, size_t id);
+
+/// `name` within `folder`, if it exists.
+std::optional<std::string> find_file(const std::string &folder, std::string_view name);
+std::string path_in(const std::string &folder, std::string_view name);
+
+} // namespace nntrainer
