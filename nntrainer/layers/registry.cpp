@@ -10,6 +10,7 @@ LayerFamily activation_layers();
 LayerFamily normalization_layers();
 LayerFamily recurrent_layers();
 LayerFamily attention_layers();
+LayerFamily language_layers();
 LayerFamily shape_layers();
 LayerFamily arithmetic_layers();
 LayerFamily preprocessing_layers();
@@ -23,9 +24,9 @@ LayerFamily::LayerFamily(std::string_view title, std::span<const LayerTypeGetter
 
 std::span<const LayerFamily> layer_families() {
   static const LayerFamily families[] = {
-      dense_layers(),         convolution_layers(),   pooling_layers(),   activation_layers(),
-      normalization_layers(), recurrent_layers(),     attention_layers(), shape_layers(),
-      arithmetic_layers(),    preprocessing_layers(), loss_layers(),
+      dense_layers(),         convolution_layers(), pooling_layers(),       activation_layers(),
+      normalization_layers(), recurrent_layers(),   attention_layers(),     language_layers(),
+      shape_layers(),         arithmetic_layers(),  preprocessing_layers(), loss_layers(),
   };
   return families;
 }

@@ -23,3 +23,10 @@ test_programs += {
   ),
 }
 test_programs += {'tensor': files('tensor_test.cpp')}
+test_programs += {
+  'language_ops': files(
+    'ops/causal_attention_test.cpp',
+    'ops/language_test.cpp',
+    'quantized_support.cpp',
+  ),
+}

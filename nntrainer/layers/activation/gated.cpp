@@ -4,8 +4,10 @@
 namespace nntrainer {
 
 /// y = kind(gate) * value.
-template <Activation kind> class GatedUnit : public PlainLayer {
+class GatedUnit : public PlainLayer {
 public:
+  explicit GatedUnit(Activation kind) : kind{kind} {}
+
   void declare(Declaration &d) override {
     d.expect_inputs(2);
     gate = d.input(any_layout);
@@ -27,26 +29,44 @@ public:
   }
 
 private:
+  Activation kind;
   Slot gate, value, y;
 };
 
-class Reglu final : public GatedUnit<Activation::Relu> {
+class Reglu final : public GatedUnit {
 public:
   static constexpr std::string_view type = "reglu";
   static constexpr std::string_view summary = "y = relu(a)·b, for two inputs a and b of one shape.";
+
+  Reglu() : GatedUnit{Activation::Relu} {}
 };
 
-class Geglu final : public GatedUnit<Activation::Gelu> {
+enum class GeluApproximation { None, Tanh };
+constexpr auto names_of(GeluApproximation) { return choices("none", "tanh"); }
+
+class Geglu final : public GatedUnit {
 public:
   static constexpr std::string_view type = "geglu";
   static constexpr std::string_view summary =
       "y = gelu(a)·b, for two inputs a and b of one shape; gelu(a) is a·Φ(a).";
+
+  struct Options {
+    GeluApproximation approximate = GeluApproximation::None;
+  };
+  static constexpr std::tuple properties{
+      Property{"approximate", &Options::approximate, "`tanh` takes `tanh_gelu` in place of gelu"}};
+
+  explicit Geglu(const Options &options)
+      : GatedUnit{options.approximate == GeluApproximation::Tanh ? Activation::TanhGelu
+                                                                 : Activation::Gelu} {}
 };
 
-class Swiglu final : public GatedUnit<Activation::Swish> {
+class Swiglu final : public GatedUnit {
 public:
   static constexpr std::string_view type = "swiglu";
   static constexpr std::string_view summary = "y = a·σ(a)·b, for two inputs a and b of one shape.";
+
+  Swiglu() : GatedUnit{Activation::Swish} {}
 };
 
 template LayerType layer_type<Reglu>();

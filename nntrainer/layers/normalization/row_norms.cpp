@@ -9,8 +9,10 @@ namespace nntrainer {
 /// A norm over some axes of each sample. They lie innermost, so the input is a matrix of rows.
 class RowNormLayer : public Layer {
 public:
-  RowNormLayer(RowScale scale, const NormOptions &options, std::vector<size_t> axes)
-      : scale{scale}, options{options}, axes{std::move(axes)} {}
+  /// With `head_dim`, each run of that many values along w is a row.
+  RowNormLayer(RowScale scale, const NormOptions &options, std::vector<size_t> axes,
+               std::optional<size_t> head_dim = {})
+      : scale{scale}, options{options}, axes{std::move(axes)}, head_dim{head_dim} {}
 
   void declare(Declaration &d) override {
     std::ranges::sort(axes);
@@ -20,7 +22,9 @@ public:
     y = d.output_like(x, InPlace::Allowed);
     d.keep_for_backward(x);
 
-    const Shape row = norm_weight_shape(d.shape(x), axes);
+    if (head_dim && d.shape(x)[3] % *head_dim != 0)
+      fail("the width must be a multiple of head_dim = {}, but {}", *head_dim, d.describe(x));
+    const Shape row = head_dim ? Shape{*head_dim} : norm_weight_shape(d.shape(x), axes);
     width = row.elements();
     if (scale == RowScale::Length)
       return;
@@ -53,6 +57,7 @@ private:
   RowScale scale;
   NormOptions options;
   std::vector<size_t> axes;
+  std::optional<size_t> head_dim;
   size_t width = 0;
   Slot x, y, gamma, beta, sums;
 };
@@ -80,12 +85,18 @@ class RmsNorm : public RowNormLayer {
 public:
   static constexpr std::string_view type = "rms_norm";
   static constexpr std::string_view summary =
-      "y = γ·x/√(mean(x²) + ε), along w. Weight: `gamma` [w].";
+      "y = γ·x/√(mean(x²) + ε), along w. Weight: `gamma` [w], or [head_dim].";
 
-  using Options = NormOptions;
-  static constexpr auto properties = gamma_properties;
+  struct Options : NormOptions {
+    std::optional<size_t> head_dim;
+  };
+  static constexpr auto properties = std::tuple_cat(
+      std::tuple{Property{"head_dim", &Options::head_dim, at_least(1),
+                          "Normalises each run of this many values, all with one γ"}},
+      gamma_properties);
 
-  explicit RmsNorm(const Options &options) : RowNormLayer{RowScale::RootMeanSquare, options, {3}} {}
+  explicit RmsNorm(const Options &options)
+      : RowNormLayer{RowScale::RootMeanSquare, options, {3}, options.head_dim} {}
 };
 
 class RmsNormAlias final : public RmsNorm {

@@ -36,6 +36,8 @@ struct ElementwiseKernels {
                     size_t columns);
   /// y = x^exponent; y may be x.
   void (*power)(const float *x, float exponent, float *y, size_t n);
+  /// y = x limited to [low, high], where NaN stays NaN; y may be x.
+  void (*clamp)(const float *x, float low, float high, float *y, size_t n);
   /// y = 0 with probability `mask.rate`, and otherwise x / (1 - rate); y may be x.
   void (*dropout)(const float *x, const DropoutMask &mask, float *y, size_t n);
 
@@ -45,6 +47,8 @@ struct ElementwiseKernels {
   void (*column_sums)(const float *x, size_t step, size_t rows, size_t columns, float *sums);
   /// Products and short partial sums are floats.
   double (*dot)(const float *a, const float *b, size_t n);
+  /// The index of the first largest value or magnitude, leaving out NaN; 0 if there is none.
+  size_t (*largest_at)(const float *x, size_t n, bool magnitude);
 };
 
 } // namespace nntrainer

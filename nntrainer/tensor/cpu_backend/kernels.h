@@ -4,6 +4,7 @@
 #include "nntrainer/tensor/cpu_backend/convolution.h"
 #include "nntrainer/tensor/cpu_backend/elementwise.h"
 #include "nntrainer/tensor/cpu_backend/gemm.h"
+#include "nntrainer/tensor/cpu_backend/language.h"
 #include "nntrainer/tensor/cpu_backend/normalization.h"
 #include "nntrainer/tensor/cpu_backend/optimizer.h"
 #include "nntrainer/tensor/cpu_backend/pooling.h"
@@ -19,6 +20,7 @@ struct Kernels {
   ConvolutionKernels convolution;
   ElementwiseKernels elementwise;
   GemmKernels gemm;
+  LanguageKernels language;
   NormalizationKernels normalization;
   OptimizerKernels optimizer;
   PoolingKernels pooling;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "nntrainer/tensor/cpu_backend/key_value_cache.h"
+
 #include <cstddef>
 #include <cstdint>
 
@@ -60,6 +62,7 @@ struct PanelKernels {
 /// The kernels of the half-precision and quantised types.
 struct QuantizedKernels {
   ConversionKernels convert_fp16, convert_bf16;
+  CacheKernels cache;
   PanelKernels fp32, fp16, bf16, q8_0, q4_0, q4_1, q5_0, q5_1, mxfp4, q4_k, q5_k, q6_k;
 };
 

@@ -1,6 +1,8 @@
 engine_sources += files(
   'activation.cpp',
   'attention.cpp',
+  'causal_attention.cpp',
+  'causal_attention_backward.cpp',
   'elementwise.cpp',
   'loss.cpp',
   'normalize_columns.cpp',
@@ -10,8 +12,11 @@ engine_sources += files(
   'packed_matmul.cpp',
   'pooling.cpp',
   'quantize.cpp',
+  'query_block.cpp',
   'reduce.cpp',
   'reused_matrix.cpp',
+  'rotary.cpp',
+  'swiglu.cpp',
   'walk.cpp',
 )
 engine_sources += files(

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "nntrainer/tensor/cpu_backend/elementwise.h"
-#include "nntrainer/tensor/cpu_backend/generic/lanes.h"
+#include "nntrainer/tensor/cpu_backend/generic/vector_math.h"
 
 namespace nntrainer {
 namespace {
@@ -59,9 +59,6 @@ void binary(BinaryOp op, const StridedBlock &a, const StridedBlock &b, const Str
   }
 }
 
-template <Vector V> constexpr size_t count_of(Whole) { return V::width; }
-template <Vector V> constexpr size_t count_of(Partial lanes) { return lanes.count; }
-
 template <Vector V>
 [[gnu::flatten]] void transpose(const float *x, size_t x_step, float *y, size_t y_step, size_t rows,
                                 size_t columns) {
@@ -97,6 +94,13 @@ template <Vector V> void power(const float *x, float exponent, float *y, size_t 
   else // exp(exponent * log x) in floats would lose up to six bits.
     for (size_t i = 0; i < n; ++i)
       y[i] = __builtin_powf(x[i], exponent);
+}
+
+template <Vector V>
+[[gnu::flatten]] void clamp(const float *x, float low, float high, float *y, size_t n) {
+  for_each_vector<V>(n, [&](size_t i, auto lanes) {
+    math::clamp(V::load(x + i, lanes), low, high).store(y + i, lanes);
+  });
 }
 
 /// A number in [0, 1) for each counter: MurmurHash3's finaliser, with half the key before each of
@@ -141,16 +145,40 @@ template <Vector V>
   });
 }
 
+template <Vector V> [[gnu::flatten]] size_t largest_at(const float *x, size_t n, bool magnitude) {
+  // Vectors find the stretch that holds it, and only that one is searched value by value.
+  constexpr size_t stretch = 256;
+  float largest = -math::infinity;
+  size_t found = 0;
+  for (size_t start = 0; start < n; start += stretch) {
+    V peaks{-math::infinity};
+    for_each_vector<V>(n - start < stretch ? n - start : stretch, [&](size_t i, auto lanes) {
+      const V v = V::load(x + start + i, lanes);
+      peaks = max(padded(magnitude ? abs(v) : v, lanes, -math::infinity), peaks);
+    });
+    if (const float peak = max_lanes(peaks); peak > largest) {
+      largest = peak;
+      found = start;
+    }
+  }
+  for (; found < n; ++found)
+    if ((magnitude ? __builtin_fabsf(x[found]) : x[found]) == largest)
+      return found;
+  return 0;
+}
+
 } // namespace elementwise
 
 template <Vector V> consteval ElementwiseKernels elementwise_kernels() {
   return {.binary = elementwise::binary<V>,
           .transpose = elementwise::transpose<V>,
           .power = elementwise::power<V>,
+          .clamp = elementwise::clamp<V>,
           .dropout = elementwise::dropout<V>,
           .row_sums = elementwise::row_sums<V>,
           .column_sums = elementwise::column_sums<V>,
-          .dot = dot_product<V>};
+          .dot = dot_product<V>,
+          .largest_at = elementwise::largest_at<V>};
 }
 
 } // namespace

@@ -21,6 +21,9 @@ template <Vector V> V lane_numbers() {
   return V::load(numbers);
 }
 
+template <Vector V> constexpr size_t count_of(Whole) { return V::width; }
+template <Vector V> constexpr size_t count_of(Partial lanes) { return lanes.count; }
+
 /// `v` with `padding` in the lanes past the end of a run.
 template <Vector V> V padded(V v, Whole, float) { return v; }
 template <Vector V> V padded(V v, Partial lanes, float padding) {

@@ -2,6 +2,7 @@
 
 #include "nntrainer/tensor/cpu_backend/generic/float_product.h"
 #include "nntrainer/tensor/cpu_backend/generic/half.h"
+#include "nntrainer/tensor/cpu_backend/generic/key_value_cache.h"
 #include "nntrainer/tensor/cpu_backend/generic/quantized_product.h"
 
 namespace nntrainer {
@@ -11,6 +12,7 @@ template <Integers I> consteval QuantizedKernels quantized_kernels() {
   return {
       .convert_fp16 = {widen<Fp16<I>>, narrow<Fp16<I>>},
       .convert_bf16 = {widen<Bf16<I>>, narrow<Bf16<I>>},
+      .cache = cache_kernels<Fp16<I>>(),
       .fp32 = float_panels<Fp32<I>>(),
       .fp16 = float_panels<Fp16<I>>(),
       .bf16 = float_panels<Bf16<I>>(),

@@ -4,6 +4,7 @@
 #include "nntrainer/tensor/cpu_backend/generic/convolution.h"
 #include "nntrainer/tensor/cpu_backend/generic/elementwise.h"
 #include "nntrainer/tensor/cpu_backend/generic/gemm.h"
+#include "nntrainer/tensor/cpu_backend/generic/language.h"
 #include "nntrainer/tensor/cpu_backend/generic/normalization.h"
 #include "nntrainer/tensor/cpu_backend/generic/optimizer.h"
 #include "nntrainer/tensor/cpu_backend/generic/pooling.h"
@@ -20,6 +21,7 @@ template <Vector V> consteval Kernels make_kernels(const char *name) {
       .convolution = convolution_kernels<V>(),
       .elementwise = elementwise_kernels<V>(),
       .gemm = gemm_kernels<V>(),
+      .language = language_kernels<V>(),
       .normalization = normalization_kernels<V>(),
       .optimizer = optimizer_kernels<V>(),
       .pooling = pooling_kernels<V>(),

@@ -52,6 +52,17 @@ template <Vector V> V exp(V x) {
   return fma(split.fraction, first, first) * second;
 }
 
+/// 2^x for x up to 0, in half the instructions of `exp`. Below -126.5 it is exactly 0.
+template <Vector V> V exp2_up_to_one(V x) {
+  x = max(V{-127.f}, x);
+  // The sum rounds to an integer, and leaves the biased exponent in the low bits.
+  const V rounder{0x1.8p23f + 127}, shifted = x + rounder;
+  // A minimax fit on [-1/2, 1/2], with a relative error of 9e-8.
+  return polynomial(x - (shifted - rounder), 0.00132647352f, 0.00967151753f, 0.0555073377f,
+                    0.24022242f, 0.693146978f, 1.f) *
+         from_bits<V>(bits_of(shifted) << 23);
+}
+
 /// e^x - 1, for x up to 88.
 template <Vector V> V expm1(V x) {
   const SplitExp<V> split{clamp(x, -87, 88)};
@@ -90,6 +101,18 @@ template <Vector V> V tanh(V x) {
 
 /// ln(1 + e^x).
 template <Vector V> V softplus(V x) { return max(V{0.f}, x) + log1p(exp(negate(abs(x)))); }
+
+/// sin(2πt), for |t| up to 1/2.
+template <Vector V> V sin_of_turns(V t) {
+  // Taylor's series: |x| is at most π/2, so the next term is below 7e-10.
+  const V x = copy_sign(min(V{0.5f} - abs(t), abs(t)), t) * V{6.28318531f}, square = x * x;
+  return fma(x * square,
+             polynomial(square, 1.f / 6227020800, -1.f / 39916800, 1.f / 362880, -1.f / 5040,
+                        1.f / 120, -1.f / 6),
+             x);
+}
+
+template <Vector V> V cos_of_turns(V t) { return sin_of_turns(V{0.25f} - abs(t)); }
 
 /// The density of the standard normal distribution.
 template <Vector V> V normal_density(V x) { return exp(x * x * V{-0.5f}) * V{0.398942280f}; }

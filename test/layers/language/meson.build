@@ -1,0 +1,1 @@
+layer_tests += files('language_test.cpp')
