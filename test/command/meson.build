@@ -1,6 +1,6 @@
 run_pytest = find_program('run_pytest')
 
-foreach part : ['bad_input', 'commands', 'edge_cases', 'models', 'signals', 'usage']
+foreach part : ['bad_input', 'commands', 'edge_cases', 'models', 'signals', 'tokenize', 'usage']
   name = 'command_' + part
   test(
     name,
@@ -8,9 +8,10 @@ foreach part : ['bad_input', 'commands', 'edge_cases', 'models', 'signals', 'usa
     args: [files('test_@0@.py'.format(part)), '--junit-xml=@0@.xml'.format(name)],
     env: {
       'NNTR': nntr_command.full_path(),
+      'NNTR_TOKENIZE_MANY': tokenize_many.full_path(),
       'NNTR_VENV': meson.project_build_root() / 'venv',
     },
-    depends: nntr_command,
+    depends: [nntr_command, tokenize_many],
     timeout: 600,
   )
 endforeach

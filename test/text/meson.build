@@ -16,3 +16,10 @@ test(
   depends: render_template,
   timeout: 600,
 )
+
+test_programs += {'tokenizer': files('tokenizer_test.cpp')}
+tokenize_many = executable(
+  'tokenize_many', 'tokenize_many.cpp',
+  dependencies: [engine_dep, nntr_dep],
+  override_options: test_options,
+)

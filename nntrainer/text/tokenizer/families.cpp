@@ -24,6 +24,12 @@ Steps split_by(std::initializer_list<std::string_view> patterns) {
   return steps;
 }
 
+/// DeepSeek's first tokenizers end by isolating each digit.
+Steps with_single_digits(Steps steps) {
+  steps.emplace(steps.end() - 1, split_digits(true));
+  return steps;
+}
+
 Steps gpt2() { return {split_as_gpt2(), SpellBytes{}}; }
 Steps starcoder() { return {split_digits(true), split_as_gpt2(), SpellBytes{}}; }
 
@@ -57,7 +63,7 @@ Steps falcon() {
 }
 
 Steps deepseek_coder() {
-  return split_by({R"([\r\n])", R"(\s?\p{L}+)", R"(\s?\p{P}+)", deepseek_cjk, one_digit});
+  return with_single_digits(split_by({R"([\r\n])", R"(\s?\p{L}+)", R"(\s?\p{P}+)", deepseek_cjk}));
 }
 
 Steps deepseek_llm() {
@@ -73,8 +79,8 @@ Steps deepseek_llm() {
       "1E900-1E943");
   const std::string punctuation =
       class_of_ranges("21-2F 3A-7E FF01-FF0F FF1A-FF5E 2018-201F 3000-3002");
-  return split_by({R"([\r\n])", R"(\s?[)" + cased_letters + "]+", R"(\s?[)" + punctuation + "]+",
-                   R"(\s+$)", deepseek_cjk, one_digit});
+  return with_single_digits(split_by({R"([\r\n])", R"(\s?[)" + cased_letters + "]+",
+                                      R"(\s?[)" + punctuation + "]+", R"(\s+$)", deepseek_cjk}));
 }
 
 Steps deepseek_v3() {

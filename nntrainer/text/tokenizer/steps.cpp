@@ -76,7 +76,10 @@ Split split_as_gpt2() {
   return {Pattern{R"('s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+)"}};
 }
 
-Split split_digits(bool individually) { return {Pattern{individually ? R"(\p{N})" : R"(\p{N}+)"}}; }
+Split split_digits(bool individually) { // Hugging Face has Unicode 17 for this step.
+  const std::string digit = R"([\p{N})" + class_of_ranges("11DE0-11DE9 16FF4-16FF6") + "]";
+  return {Pattern{individually ? digit : digit + "+"}};
+}
 
 Split split_punctuation(Split::Behavior behavior) {
   // Hugging Face has an older Unicode table for this step than for its patterns.

@@ -68,6 +68,22 @@ void append_normalized(std::string &result, std::string_view text, NormalForm fo
     append(result, code);
 }
 
+int to_lower(int code) {
+  struct Capitals {
+    int first, last, first_lower;
+  };
+  // Those of Unicode 16 and 17, which utf8proc 2.8 does not know.
+  constexpr Capitals newer[] = {{0x1C89, 0x1C89, 0x1C8A},    {0xA7CB, 0xA7CB, 0x264},
+                                {0xA7CC, 0xA7CC, 0xA7CD},    {0xA7CE, 0xA7CE, 0xA7CF},
+                                {0xA7D2, 0xA7D2, 0xA7D3},    {0xA7D4, 0xA7D4, 0xA7D5},
+                                {0xA7DA, 0xA7DA, 0xA7DB},    {0xA7DC, 0xA7DC, 0x19B},
+                                {0x10D50, 0x10D65, 0x10D70}, {0x16EA0, 0x16EB8, 0x16EBB}};
+  for (const auto &[first, last, first_lower] : newer)
+    if (code >= first && code <= last)
+      return first_lower + code - first;
+  return utf8proc_tolower(code);
+}
+
 constexpr int alphabet_end = 0x144;
 
 /// Visible Latin-1 characters stand for themselves, and the other bytes follow from U+0100 on.
@@ -148,7 +164,7 @@ std::string lowered(std::string_view text) {
   constexpr int dotted_capital_i = 0x130, dot_above = 0x307;
   std::string result;
   for_each_code(text, [&](int code) {
-    append(result, utf8proc_tolower(code));
+    append(result, to_lower(code));
     if (code == dotted_capital_i)
       append(result, dot_above);
   });
