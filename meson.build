@@ -15,6 +15,10 @@ add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
 fmt_dep = dependency('fmt')
 
 subdir('nntrainer')
+if get_option('kernels_only')
+  subdir('test')
+  subdir_done()
+endif
 subdir('api')
 subdir('Applications')
 subdir('benchmarks')

@@ -6,13 +6,15 @@ engine_backends = []
 
 subdir('base')
 subdir('tensor')
-subdir('layers')
-subdir('optimizers')
-subdir('graph')
-subdir('formats')
-subdir('data')
-subdir('text')
-subdir('models')
+if not get_option('kernels_only')
+  subdir('layers')
+  subdir('optimizers')
+  subdir('graph')
+  subdir('formats')
+  subdir('data')
+  subdir('text')
+  subdir('models')
+endif
 
 engine = static_library(
   'engine', engine_sources,

@@ -32,6 +32,12 @@ install_packages() {
     apt-get install -qy --no-install-recommends "${missing[@]}"
 }
 
+# The cross compiler, QEMU, and the Arm builds of the given libraries.
+install_arm_packages() {
+  dpkg --print-foreign-architectures | grep -qx arm64 || as_root dpkg --add-architecture arm64
+  install_packages g++-aarch64-linux-gnu qemu-user libstdc++6:arm64 "${@/%/:arm64}"
+}
+
 # The copy of the list marks an installation that is whole and up to date.
 install_python_tools() {
   cmp -s scripts/requirements.txt $venv/requirements.txt && return 0
@@ -42,7 +48,11 @@ install_python_tools() {
 
 is_configured() { [[ -f build/build.ninja ]]; }
 
-# Takes Meson's options. Meson uses ccache by itself where that is installed.
-configure() {
-  if is_configured; then meson setup --reconfigure build "$@"; else meson setup build "$@"; fi
+# Takes a folder and Meson's options. Meson uses ccache by itself where that is installed.
+configure_in() {
+  if [[ -f $1/build.ninja ]]; then meson setup --reconfigure "$@"; else meson setup "$@"; fi
 }
+
+configure() { configure_in build "$@"; }
+
+configure_for_arm() { configure_in "$1" --cross-file cross/aarch64-linux-gnu.ini "${@:2}"; }

@@ -12,8 +12,30 @@ test_programs = {}
 test_deps = [engine_dep, gtest_dep, gmock_dep]
 
 subdir('support')
-subdir('base')
 subdir('tensor')
+
+# The programs so far are parts of test_kernels. Each can be built alone, to work on a few kernels.
+kernel_test_sources = []
+kernel_test_objects = []
+foreach name, sources : test_programs
+  part = executable(
+    'test_' + name, sources,
+    dependencies: test_deps, override_options: test_options, build_by_default: false,
+  )
+  foreach source : sources
+    if source not in kernel_test_sources
+      kernel_test_sources += source
+      kernel_test_objects += part.extract_objects(source)
+    endif
+  endforeach
+endforeach
+test_programs = {}
+subdir('kernels')
+
+if get_option('kernels_only')
+  subdir_done()
+endif
+subdir('base')
 subdir('layers')
 subdir('optimizers')
 subdir('graph')

@@ -1,4 +1,10 @@
-test_programs += {'quantized': test_programs['quantized'] + files('interleaved_blocks_test.cpp')}
 test_programs += {
-  'formats': files('gguf_test.cpp', 'ini_backbone_test.cpp', 'ini_test.cpp', 'safetensors_test.cpp'),
+  'formats': files(
+    '../tensor/quantized_support.cpp',
+    'gguf_test.cpp',
+    'ini_backbone_test.cpp',
+    'ini_test.cpp',
+    'interleaved_blocks_test.cpp',
+    'safetensors_test.cpp',
+  ),
 }

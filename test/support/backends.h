@@ -19,10 +19,16 @@ protected:
   Cpu cpu{3, GetParam()};
 };
 
-/// The runnable back ends, less those that share the float kernels of the one before them.
+/// What the suites run on. A `main` may put others in their place before GoogleTest starts.
+inline std::vector<const Kernels *> &tested_backends() {
+  static std::vector backends(runnable_backends().begin(), runnable_backends().end());
+  return backends;
+}
+
+/// The tested back ends, less those that share the float kernels of the one before them.
 inline std::vector<const Kernels *> float_backends() {
   std::vector<const Kernels *> distinct;
-  for (const Kernels *backend : runnable_backends())
+  for (const Kernels *backend : tested_backends())
     if (distinct.empty() || distinct.back()->activation.forward != backend->activation.forward)
       distinct.push_back(backend);
   return distinct;

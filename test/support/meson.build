@@ -1,11 +1,10 @@
+test_support_sources = files('files.cpp', 'numbers.cpp')
+if not get_option('kernels_only')
+  test_support_sources += files('layer_harness.cpp', 'models.cpp')
+endif
+
 test_support = static_library(
-  'test_support',
-  files(
-    'files.cpp',
-    'layer_harness.cpp',
-    'models.cpp',
-    'numbers.cpp',
-  ),
+  'test_support', test_support_sources,
   cpp_args: '-DNNTR_SOURCE_DIR="@0@"'.format(meson.project_source_root()),
   dependencies: test_deps,
 )

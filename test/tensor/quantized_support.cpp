@@ -16,7 +16,8 @@ extern const QuantizedKernels avx_vnni_as_evex;
 namespace nntrainer::test {
 namespace {
 
-constexpr size_t guard = 66;
+/// Aligned for one number, and no more.
+size_t guard_of(DataType type) { return type == DataType::FP32 ? 68 : 66; }
 constexpr uint8_t guard_byte = 0xff;
 
 /// Where a type has its halves, and the largest number that multiplies them.
@@ -35,7 +36,7 @@ const std::map<DataType, Scales> scales_of{
 } // namespace
 
 std::vector<const Kernels *> quantized_backends() {
-  std::vector backends(runnable_backends().begin(), runnable_backends().end());
+  std::vector backends = tested_backends();
 #if defined(__x86_64__)
   if (backends.back()->name == std::string_view{"avx512_vnni"}) {
     static Kernels stand_in = backend_named("avx2");
@@ -48,17 +49,19 @@ std::vector<const Kernels *> quantized_backends() {
 }
 
 Stored::Stored(DataType type, const Shape &shape)
-    : storage(bytes_of(type, shape.elements()) + 2 * guard, guard_byte),
-      tensor{storage.data() + guard, shape, type} {}
+    : storage(bytes_of(type, shape.elements()) + 2 * guard_of(type), guard_byte),
+      tensor{storage.data() + guard_of(type), shape, type} {}
 
 Stored::~Stored() {
   if (storage.empty())
     return;
+  const size_t guard = guard_of(tensor.type());
   EXPECT_EQ(std::count(storage.begin(), storage.begin() + guard, guard_byte), guard) << "underrun";
   EXPECT_EQ(std::count(storage.end() - guard, storage.end(), guard_byte), guard) << "overrun";
 }
 
 std::vector<uint8_t> Stored::bytes() const {
+  const size_t guard = guard_of(tensor.type());
   return {storage.begin() + guard, storage.end() - guard};
 }
 
@@ -86,6 +89,8 @@ Stored random_blocks(DataType type, const Shape &shape, uint64_t seed) {
     };
     if (type == DataType::MXFP4)
       bytes[at] = static_cast<std::byte>(121 + random.below(4));
+    else if (type == DataType::FP32)
+      put(2, std::bit_cast<uint32_t>(random.uniform(-1, 1)) >> 16);
     else if (type == DataType::BF16)
       put(0, std::bit_cast<uint32_t>(random.uniform(-1, 1)) >> 16);
     else

@@ -8,13 +8,16 @@
 
 #if defined(__x86_64__)
 #include <cpuid.h>
+#elif defined(__aarch64__)
+#include <sys/auxv.h>
 #endif
 
 namespace nntrainer {
 
-extern const Kernels fallback_kernels, avx2_kernels, avx512_kernels;
+extern const Kernels fallback_kernels, avx2_kernels, avx512_kernels, neon_kernels;
 extern const QuantizedKernels fallback_quantized, avx2_quantized, avx_vnni_quantized,
-    avx512_quantized, avx512_vnni_quantized;
+    avx512_quantized, avx512_vnni_quantized, neon_quantized, neon_dotprod_quantized,
+    neon_i8mm_quantized;
 
 namespace {
 
@@ -47,6 +50,13 @@ std::vector<Kernels> detect_backends() {
   add("avx512", avx512_kernels, avx512_quantized);
   if (__builtin_cpu_supports("avx512vnni"))
     add("avx512_vnni", avx512_kernels, avx512_vnni_quantized);
+#elif defined(__aarch64__)
+  add("neon", neon_kernels, neon_quantized);
+  if (!(getauxval(AT_HWCAP) & HWCAP_ASIMDDP))
+    return found;
+  add("neon_dotprod", neon_kernels, neon_dotprod_quantized);
+  if (getauxval(AT_HWCAP2) & HWCAP2_I8MM)
+    add("neon_i8mm", neon_kernels, neon_i8mm_quantized);
 #endif
   return found;
 }

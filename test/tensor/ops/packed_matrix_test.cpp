@@ -15,8 +15,8 @@ using enum DataType;
 using ops::PackedMatrix;
 using ops::Write;
 
-constexpr DataType packed_types[] = {FP16, BF16, Q8_0, Q4_0, Q4_1, Q5_0,
-                                     Q5_1, Q4_K, Q5_K, Q6_K, MXFP4};
+constexpr DataType packed_types[] = {FP32, FP16, BF16, Q8_0, Q4_0, Q4_1,
+                                     Q5_0, Q5_1, Q4_K, Q5_K, Q6_K, MXFP4};
 
 /// The next row length that is whole blocks.
 size_t length_for(DataType type, size_t k) { return round_up(k, traits_of(type).block_elements); }

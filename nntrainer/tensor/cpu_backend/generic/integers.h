@@ -36,6 +36,15 @@ concept Integers =
       words = I::look_up(from, words);
     };
 
+/// An instruction set may also take two rows of x and two quads at once. `pair_quads` first puts
+/// the two quads' weights into the order that it needs; `add` gets the number of the first.
+template <class I>
+concept MultipliesPairs = Integers<I> && requires(typename I::Words words, typename I::PairDot dot,
+                                                  const int32_t *first, const int8_t *x) {
+  I::pair_quads(words, words);
+  dot.start(first, first), dot.add(words, words, x, x, 0), words = dot.total(1);
+};
+
 template <class T> [[gnu::always_inline]] inline T load_as(const void *from) {
   T value;
   __builtin_memcpy(static_cast<void *>(&value), from, sizeof value);

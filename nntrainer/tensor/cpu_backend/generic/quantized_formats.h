@@ -164,7 +164,14 @@ template <class F> struct Unpacked : F {
       for (size_t row = 0; row < panel_rows; row += I::Floats::width) {
         const Lanes<I> lanes{block, row};
         const auto place = [&](size_t word) { return to + 4 * (word * panel_rows + row); };
-        unrolled<quads>([&](size_t quad) { store_as(F::levels(lanes, group, quad), place(quad)); });
+        unrolled<quads / 2>([&](size_t pair) {
+          auto first = F::levels(lanes, group, 2 * pair),
+               second = F::levels(lanes, group, 2 * pair + 1);
+          if constexpr (MultipliesPairs<I>)
+            I::pair_quads(first, second);
+          store_as(first, place(2 * pair));
+          store_as(second, place(2 * pair + 1));
+        });
         store_as(F::scale(lanes, group), place(quads));
         if constexpr (HasOffset<F>)
           store_as(F::offset(lanes, group), place(quads + 1));

@@ -1,10 +1,14 @@
 #pragma once
 
 #include "nntrainer/tensor/cpu_backend/generic/panel_tile.h"
+#include "nntrainer/tensor/cpu_backend/generic/quantized_group.h"
 #include "nntrainer/tensor/cpu_backend/generic/quantized_input.h"
 
 namespace nntrainer {
 namespace {
+
+/// Stops g++ from lifting what depends on `value` out of a loop, only to keep it on the stack.
+template <class T> void hide_origin(T &value) { asm volatile("" : "+r"(value)); }
 
 /// The products of `count` blocks of a panel, from its row `first_row`, with `rows` rows of input.
 /// If it `continues`, they are added to `sums`. W is how the blocks lie: F, or `Unpacked<F>`.
@@ -17,7 +21,7 @@ template <class F, class W, size_t rows, size_t vectors>
   using Tile = PanelTile<V, rows, vectors>;
   // Where a block has several groups, the input's scale is applied once, to their total.
   constexpr bool scales_late = F::groups > 1;
-  constexpr size_t block_bytes = W::bytes * panel_rows;
+  constexpr size_t block_bytes = W::bytes * panel_rows, quads = F::group_elements / 4;
   static constexpr int32_t no_start = 0;
 
   sums += first_row;
@@ -35,33 +39,41 @@ template <class F, class W, size_t rows, size_t vectors>
     if constexpr (scales_late)
       tile.clear();
     for (size_t group = 0; group < F::groups; ++group) {
-      if constexpr (std::same_as<F, W>)
-        prefetch_after<block_bytes / F::groups>(blocks + group * (block_bytes / F::groups));
+      if constexpr (std::same_as<F, W>) {
+        // Each pass over a block fetches its own share of a later one.
+        constexpr size_t passes = panel_rows / (vectors * V::width),
+                         share = block_bytes / F::groups / passes;
+        const size_t pass = passes > 1 ? first_row / (vectors * V::width) : 0;
+        prefetch_after<share>(blocks + (group * passes + pass) * share);
+        if constexpr (scales_late && passes > 1)
+          hide_origin(first_row);
+      }
 
-      typename I::template Dot<F::bits> dots[rows][vectors];
-      Tile::each([&](size_t i, size_t v) {
-        dots[i][v].start(HasOffset<F> ? &no_start : &x(i).groups[group].start);
-      });
-      unrolled<F::group_elements / 4>([&](size_t quad) {
-        Tile::each([&](size_t i, size_t v) {
-          dots[i][v].add(W::levels(lanes(v), group, quad), x(i).levels + group * F::group_elements,
-                         quad);
-        });
-      });
-      Tile::each([&](size_t i, size_t v) {
+      const auto start = [&](size_t i) {
+        return HasOffset<F> ? &no_start : &x(i).groups[group].start;
+      };
+      const auto inputs = [&](size_t i) { return x(i).levels + group * F::group_elements; };
+      const auto weights = [&](size_t v, size_t quad) { return W::levels(lanes(v), group, quad); };
+      const auto scale_and_add = [&](size_t i, size_t v, typename I::Words total) {
         V scale = W::scale(lanes(v), group), &sum = tile.at[i][v];
         if constexpr (!scales_late)
           scale = scale * V{x(i).scale};
-        sum = fma(I::to_floats(dots[i][v].total()), scale, sum);
+        sum = fma(I::to_floats(total), scale, sum);
         if constexpr (HasOffset<F>)
           sum = fma(W::offset(lanes(v), group), V{x(i).groups[group].sum}, sum);
-      });
+      };
+      if constexpr (MultipliesPairs<I> && !std::same_as<F, W>)
+        sum_group_in_pairs<I, quads, rows, vectors>(start, inputs, weights, scale_and_add);
+      else
+        sum_group<I, F::bits, quads, rows, vectors>(start, inputs, weights, scale_and_add);
     }
-    if constexpr (scales_late)
+    if constexpr (scales_late) {
+      hide_origin(sums);
       Tile::each([&](size_t i, size_t v) {
         float *sum = sums + Tile::place(i, v);
         fma(tile.at[i][v], V{x(i).scale}, V::load(sum)).store(sum);
       });
+    }
   }
   if constexpr (!scales_late)
     tile.store(sums);
@@ -93,16 +105,31 @@ template <class F> void multiply_unpacked(const PanelProduct &p, size_t m) {
   }
 }
 
+/// A single row of input decodes the panel as it reads it.
+template <class F> void multiply_row(const PanelProduct &p, const std::byte *input, float *sums) {
+  using V = typename F::I::Floats;
+  // More than four vectors would leave no registers to decode in. Where that makes several passes,
+  // they go a stretch at a time, which stays in the first-level cache.
+  constexpr size_t vectors = single_row_vectors<V> > 4 ? 2 : single_row_vectors<V>;
+  const size_t blocks = p.k / F::elements;
+  const size_t stretch = vectors * V::width < panel_rows ? 256 / F::elements : blocks;
+  size_t first = 0;
+  do {
+    for (size_t row = 0; row < panel_rows; row += vectors * V::width)
+      multiply_tile<F, F, 1, vectors>(p.panel + first * F::bytes * panel_rows,
+                                      smaller(blocks - first, stretch), row,
+                                      input + first * sizeof(InputBlock<F>), 0, first > 0, sums);
+    first += stretch;
+  } while (first < blocks);
+}
+
 template <class F> void multiply_quantized(const PanelProduct &p) {
   using V = typename F::I::Floats;
   const size_t tiled = p.m - p.m % F::I::tile_rows;
   if (tiled > 0)
     multiply_unpacked<F>(p, tiled);
-  // The other rows decode the panel as they read it.
   finish_tiles<V, 1>(p, tiled, p.m, [&](size_t i, float *sums) {
-    for (size_t row = 0; row < panel_rows; row += single_row_vectors<V> * V::width)
-      multiply_tile<F, F, 1, single_row_vectors<V>>(p.panel, p.k / F::elements, row,
-                                                    p.input + i * p.input_step, 0, false, sums);
+    multiply_row<F>(p, p.input + i * p.input_step, sums);
   });
 }
 
