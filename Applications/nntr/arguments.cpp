@@ -15,6 +15,7 @@ namespace command {
 namespace {
 
 constexpr size_t most_threads = 1024;
+constexpr size_t most_tokens = size_t{1} << 24, most_chunk = 65536;
 constexpr double most_seconds = 86400;
 
 /// A decimal number within limits. CLI11's own conversion reads 010 as 8 and wraps -1.
@@ -63,9 +64,42 @@ std::string check_override(const std::string &text) {
   return fmt::format("\"{}\" is not section.key=value, such as model.batch_size=32", text);
 }
 
+/// A number of bytes, with K, M or G for powers of 1,024.
+size_t parse_size(const std::string &text) {
+  double number = 0;
+  const char *last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data(), last, number, std::chars_format::fixed);
+  const std::string unit = CLI::detail::to_lower(CLI::detail::trim_copy({end, last}));
+  double scale = 1;
+  for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+    const bool is_named = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
+    if (error == std::errc{} && is_named && number * scale >= 1 && number * scale < 0x1p62)
+      return static_cast<size_t>(number * scale);
+    scale *= 1024;
+  }
+  throw CLI::ValidationError{
+      fmt::format("--memory-limit takes a size such as 512M or 1.5G, not \"{}\"", text)};
+}
+
+void add_type(CLI::App &app, std::string &type, const std::string &meaning) {
+  app.add_option("--type", type, meaning + ": f32, f16, bf16, q8_0, q6_k, q4_k, q4_0")
+      ->transform(
+          CLI::IsMember({"f32", "f16", "bf16", "q8_0", "q6_k", "q4_k", "q4_0"}, CLI::ignore_case)
+              .description(""))
+      ->type_name("TYPE");
+}
+
+/// For the commands that run a model as it is.
+void add_inference_options(CLI::App &app, nntr::LoadOptions &load) {
+  add_type(app, load.type, "Convert the weights at load");
+  add_number<size_t>(app, "--context", load.context, 1, most_tokens,
+                     "The most tokens in a language model's text");
+  add_number<size_t>(app, "--chunk", load.chunk, 1, most_chunk, "The most tokens that run at once");
+}
+
 void add_model(CLI::App &app, Common &request) {
   nntr::LoadOptions &load = request.load;
-  add_path(app, "MODEL", request.model, "An .ini description or a .gguf model file");
+  add_path(app, "MODEL", request.model, "An .ini, a .gguf, or a Hugging Face folder");
   add_path(app, "--weights", load.weights, "Weights from a .gguf, .safetensors or .bin file");
   app.add_option("--set", load.overrides, "Change a setting, as section.key=value; repeatable")
       ->type_name("SETTING")
@@ -74,12 +108,12 @@ void add_model(CLI::App &app, Common &request) {
   add_number<size_t>(app, "--threads", load.threads, 1, most_threads,
                      "Threads to compute on (default: every core allowed)");
   add_number<uint64_t>(app, "--seed", load.seed, 0, UINT64_MAX,
-                       "Fixes initial weights, shuffling and dropout (default: 0)");
-  const auto refuse = [](const std::string &) {
-    throw CLI::ValidationError{"--memory-limit is not supported yet; a smaller batch, such as "
-                               "--set model.batch_size=8, needs less memory"};
-  };
-  app.add_option_function<std::string>("--memory-limit", refuse)->group("");
+                       "Fixes every random choice (default: 0)");
+  app.add_option_function<std::string>(
+         "--memory-limit",
+         [&load](const std::string &text) { load.memory_limit = parse_size(text); },
+         "The most memory to use, such as 512M")
+      ->type_name("SIZE");
 }
 
 void add_model_to_run(CLI::App &app, Common &request, const std::string &json_meaning) {
@@ -122,6 +156,7 @@ void describe(CLI::App &app, Eval &request) {
   add_data(app, "--data", request.data, "The samples to score")->required();
   add_label(app, request.data);
   app.add_flag("--confusion", request.options.confusion, "Count what each class is taken for");
+  add_type(app, request.load.type, "Convert the weights at load");
   add_model_to_run(app, request, "Print the result as JSON");
   app.footer(std::string{help::data} + help::eval);
 }
@@ -133,6 +168,7 @@ void describe(CLI::App &app, Predict &request) {
       ->check([](const std::string &path) {
         return has_extension(path, ".npy") ? "" : path + " does not end in .npy";
       });
+  add_inference_options(app, request.load);
   add_model_to_run(app, request, "Print a JSON line per sample");
   app.footer(std::string{help::data} + help::predict);
 }
@@ -141,6 +177,7 @@ void describe(CLI::App &app, Inspect &request) {
   auto *ini = app.add_flag("--ini", request.ini, "Print the description");
   auto *dot = app.add_flag("--dot", request.dot, "Print the graph for Graphviz")->excludes(ini);
   app.add_flag("--json", request.json, "Print the table as JSON")->excludes(ini, dot);
+  add_inference_options(app, request.load);
   add_model(app, request);
   app.footer(help::inspect);
 }
@@ -148,10 +185,7 @@ void describe(CLI::App &app, Inspect &request) {
 void describe(CLI::App &app, Convert &request) {
   app.add_flag("--weights-only", request.options.weights_only,
                "Leave out what only resuming needs");
-  app.add_option("--type", request.type,
-                 "Quantise the weights, and report each one's size and error")
-      ->transform(
-          CLI::IsMember({"f32", "f16", "bf16", "q8_0", "q6_k", "q4_k", "q4_0"}, CLI::ignore_case));
+  add_type(app, request.options.type, "Quantise, and report sizes and errors");
   app.add_flag("--json", request.json,
                "Print the report of --type as a line of JSON for each weight");
   add_model(app, request);
@@ -164,6 +198,15 @@ void describe(CLI::App &app, Bench &request) {
   add_number<double>(app, "--seconds", request.options.seconds, 0, most_seconds,
                      fmt::format("How long to measure (default: {})", request.options.seconds))
       ->type_name("S");
+  const auto add_count = [&](const std::string &flag, size_t &count, const std::string &meaning) {
+    add_number<size_t>(app, flag, count, 0, most_tokens,
+                       fmt::format("{} (default: {})", meaning, count))
+        ->each([&request](const std::string &) { request.counts_tokens = true; });
+  };
+  add_count("--prompt-tokens", request.tokens.prompt_tokens, "A language model's prompt");
+  add_count("--new-tokens", request.tokens.new_tokens, "Tokens to decode one by one");
+  add_count("--depth", request.tokens.depth, "Tokens that come before both");
+  add_inference_options(app, request.load);
   add_model_to_run(app, request, "Print the result as JSON");
   app.footer(help::bench);
 }
@@ -180,6 +223,52 @@ void describe(CLI::App &app, Tokenize &request) {
       throw CLI::RequiredError{"--file or --text"};
   });
   app.footer(help::tokenize);
+}
+
+void add_generation_options(CLI::App &app, Generating &request) {
+  nntr::GenerateOptions &options = request.options;
+  app.add_option("--system", request.system, "The system message of a chat");
+  add_number<size_t>(app, "--max-tokens", options.max_tokens, 0, SIZE_MAX,
+                     "The most to generate (default: until the model stops)");
+  add_number<float>(app, "--temperature", options.temperature, 0, 100,
+                    "0 takes the likeliest token (default: the model's)");
+  add_number<size_t>(app, "--top-k", options.top_k, 0, SIZE_MAX,
+                     "Draw from the likeliest N; 0 is all");
+  add_number<float>(app, "--top-p", options.top_p, 0, 1,
+                    "Draw from the likeliest that add up to N");
+  add_number<float>(app, "--min-p", options.min_p, 0, 1,
+                    "Draw from those at least N times as likely as the best");
+  add_number<float>(app, "--repetition-penalty", options.repetition_penalty, 0.01f, 100,
+                    "Above 1, makes earlier tokens less likely");
+  app.add_option("--stop", options.stop, "End before this text; repeatable")
+      ->allow_extra_args(false);
+  app.add_flag_callback(
+      "--no-thinking", [&options] { options.thinking = false; },
+      "Ask a reasoning model to answer at once");
+  add_path(app, "--cache", options.cache_file, "Keep the work on the prompt or system message");
+  add_inference_options(app, request.load);
+}
+
+void describe(CLI::App &app, Generate &request) {
+  auto *prompt = app.add_option("--prompt", request.prompt, "The text to continue");
+  add_path(app, "--file", request.file, "A file that holds the prompt")->excludes(prompt);
+  app.add_flag("--chat", request.as_chat, "Put the prompt as a question, in the chat template");
+  add_generation_options(app, request);
+  add_model_to_run(app, request, "Print the result as JSON");
+  app.footer(help::generate);
+}
+
+void describe(CLI::App &app, Chat &request) {
+  add_generation_options(app, request);
+  add_model_to_run(app, request, "Print a JSON line per answer");
+  app.footer(help::chat);
+}
+
+void describe(CLI::App &app, Perplexity &request) {
+  add_path(app, "--file", request.file, "The text to score")->required();
+  add_inference_options(app, request.load);
+  add_model_to_run(app, request, "Print the result as JSON");
+  app.footer(help::perplexity);
 }
 
 void complete(Common &request) { find_model(request, {}); }
@@ -236,6 +325,9 @@ std::optional<Request> parse_arguments(int argc, const char *const *argv) {
   add_command<Convert>(app, chosen, "convert", "Write a model in another format, or quantise it");
   add_command<Bench>(app, chosen, "bench", "Time a model's steps on random data");
   add_command<Tokenize>(app, chosen, "tokenize", "Turn text into a language model's token ids");
+  add_command<Generate>(app, chosen, "generate", "Continue a text with a language model");
+  add_command<Chat>(app, chosen, "chat", "Talk with a language model");
+  add_command<Perplexity>(app, chosen, "perplexity", "Score a language model on a text");
   app.footer(help::overview);
 
   try {

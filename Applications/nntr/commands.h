@@ -36,13 +36,15 @@ struct Inspect : Common {
 
 struct Convert : Common {
   std::string out;
-  /// Empty to keep the types of the weights.
-  std::string type;
+
   nntr::SaveOptions options;
 };
 
 struct Bench : Common {
   nntr::BenchmarkOptions options;
+  nntr::TokenBenchmarkOptions tokens;
+  /// An option was given that only a language model takes.
+  bool counts_tokens = false;
 };
 
 struct Tokenize : Common {
@@ -52,7 +54,26 @@ struct Tokenize : Common {
   bool specials_as_text = false;
 };
 
-using Request = std::variant<Train, Eval, Predict, Inspect, Convert, Bench, Tokenize>;
+/// What `generate` and `chat` take.
+struct Generating : Common {
+  nntr::GenerateOptions options;
+  std::optional<std::string> system;
+};
+
+struct Generate : Generating {
+  std::string prompt;
+  std::string file; ///< if not empty, it holds the prompt
+  bool as_chat = false;
+};
+
+struct Chat : Generating {};
+
+struct Perplexity : Common {
+  std::string file;
+};
+
+using Request =
+    std::variant<Train, Eval, Predict, Inspect, Convert, Bench, Generate, Chat, Perplexity, Tokenize>;
 
 // Each returns the exit status. A failure is an exception.
 int run(const Train &request);
@@ -62,5 +83,8 @@ int run(const Inspect &request);
 int run(const Convert &request);
 int run(const Bench &request);
 int run(const Tokenize &request);
+int run(const Generate &request);
+int run(const Chat &request);
+int run(const Perplexity &request);
 
 } // namespace command

@@ -27,10 +27,7 @@ std::string table_of(const std::vector<nntr::WeightReport> &reports) {
 
 int run(const Convert &request) {
   nntr::Model model = load_model(request);
-  std::vector<nntr::WeightReport> reports;
-  if (!request.type.empty())
-    reports = model.quantize(request.type);
-  model.save(request.out, request.options);
+  const std::vector<nntr::WeightReport> reports = model.save(request.out, request.options);
   if (!has_extension(request.out, ".ini"))
     warn_if_untrained(model, request);
 

@@ -8,6 +8,7 @@ constexpr const char *overview = R"(A first run:
   nntr train model.ini --train train.csv --out model.gguf
   nntr eval model.gguf --data test.csv
   nntr predict model.gguf --data new.csv
+  nntr chat llm.gguf
 
 "nntr COMMAND --help" explains a command. Results go to stdout, progress and warnings to
 stderr. The exit status is 0 for success, 1 for bad input or a failure, and 2 for bad usage.
@@ -51,7 +52,25 @@ constexpr const char *convert = R"(Examples:
 constexpr const char *bench = R"(Examples:
   nntr bench model.ini --threads 2
   nntr bench model.gguf --infer --set model.batch_size=1
-  nntr bench model.ini --profile trace.json)";
+  nntr bench model.ini --profile trace.json
+  nntr bench llm.gguf --prompt-tokens 512 --new-tokens 128)";
+
+constexpr const char *generate = R"(Examples:
+  nntr generate llm.gguf --prompt "Once upon a time" --max-tokens 100
+  nntr generate llm-folder/ --type q4_0 --chat --prompt "What is a tensor?"
+  nntr generate llm.gguf --file story.txt --temperature 0.8 --seed 1 --memory-limit 512M)";
+
+constexpr const char *chat = R"(Examples:
+  nntr chat llm.gguf
+  nntr chat llm-folder/ --system "Answer in French." --cache french.cache
+
+Each line of the input is a question. Ctrl-C stops an answer, and /clear starts afresh.)";
+
+constexpr const char *perplexity = R"(Examples:
+  nntr perplexity llm.gguf --file book.txt --context 512
+
+The text is cut into windows of --context tokens (default: 512), and the second half of each
+is scored, as llama.cpp does it.)";
 
 constexpr const char *tokenize = R"(Examples:
   nntr tokenize model.gguf --text "Hello, world"

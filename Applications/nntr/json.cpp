@@ -113,6 +113,27 @@ std::string benchmark(const nntr::BenchmarkReport &report, const nntr::Model &mo
                {"steps", report.steps}});
 }
 
+std::string token_rates(const nntr::TokenRates &rates, const nntr::Model &model) {
+  return line({{"prompt_tokens_per_s", or_null(rates.prompt_tokens_per_second)},
+               {"decode_tokens_per_s", or_null(rates.decode_tokens_per_second)},
+               {"backend", model.backend()},
+               {"threads", model.threads()},
+               {"planned_bytes", model.summary().inference_bytes}});
+}
+
+std::string generation(const nntr::Generation &result) {
+  constexpr const char *reasons[] = {"stop", "length", "interrupted"};
+  return line({{"text", result.text},
+               {"token_ids", result.token_ids},
+               {"finish_reason", reasons[static_cast<size_t>(result.finish_reason)]},
+               {"prompt_tokens", result.prompt_tokens},
+               {"cached_tokens", result.cached_tokens}});
+}
+
+std::string perplexity(const nntr::Perplexity &result) {
+  return line({{"perplexity", result.perplexity}, {"tokens", result.tokens}});
+}
+
 std::string chrome_trace(const nntr::Profile &profile) {
   // An event at a time: a tree of them all would take ten times the memory of the text.
   std::string events;

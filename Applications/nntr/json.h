@@ -14,6 +14,9 @@ std::string prediction(size_t sample, std::span<const Answer> answers,
 std::string summary(const nntr::Summary &summary, std::span<const std::string> class_names);
 std::string weight(const nntr::WeightReport &report);
 std::string benchmark(const nntr::BenchmarkReport &report, const nntr::Model &model);
+std::string token_rates(const nntr::TokenRates &rates, const nntr::Model &model);
+std::string generation(const nntr::Generation &result);
+std::string perplexity(const nntr::Perplexity &result);
 
 /// In the Trace Event Format, which Perfetto opens.
 std::string chrome_trace(const nntr::Profile &profile);

@@ -31,11 +31,18 @@ void on_signal(int number) {
 } // namespace
 
 void catch_stop_signals() {
+  caught = 0;
+  first_ms = 0;
   struct sigaction action {};
   action.sa_handler = on_signal;
   action.sa_flags = SA_RESTART;
   for (int number : {SIGINT, SIGTERM})
     sigaction(number, &action, nullptr);
+}
+
+void release_stop_signals() {
+  for (int number : {SIGINT, SIGTERM})
+    std::signal(number, SIG_DFL);
 }
 
 int stop_signal() { return caught; }

@@ -1,12 +1,13 @@
-#include "nntr/model.h"
+#include "api/src/state.h"
 
 #include "api/src/summary.h"
-#include "nntrainer/base/file.h"
+
 #include "nntrainer/formats/ini.h"
-#include "nntrainer/graph/weight_forms.h"
+
 #include "nntrainer/models/benchmark.h"
 #include "nntrainer/models/footprint.h"
 #include "nntrainer/models/inference.h"
+#include "nntrainer/models/language/logits.h"
 #include "nntrainer/models/quantization.h"
 #include "nntrainer/models/trainer.h"
 #include "nntrainer/tensor/cpu_backend/kernels.h"
@@ -25,6 +26,22 @@ engine::Environment environment_of(const LoadOptions &options) {
   if (options.on_warning)
     environment.warn = options.on_warning;
   return environment;
+}
+
+engine::DecoderOptions decoding_of(const LoadOptions &options) {
+  engine::DecoderOptions decoding{.context = options.context, .memory_limit = options.memory_limit};
+  if (options.chunk > 0)
+    decoding.chunk = options.chunk;
+  return decoding;
+}
+
+std::unique_ptr<engine::Model> in_wanted_type(std::unique_ptr<engine::Model> model,
+                                              const LoadOptions &options) {
+  if (options.memory_limit > 0)
+    engine::fail(
+        "a memory limit is only for pretrained language models; a smaller batch needs less memory");
+  return options.type.empty() ? std::move(model)
+                              : engine::with_weight_type(*model, weight_type(options.type)).model;
 }
 
 engine::DataSource source_of(const Data &data) {
@@ -51,18 +68,34 @@ std::unique_ptr<engine::Dataset> open_for_inference(engine::Model &model, const 
 
 const char *version() { return NNTR_VERSION; }
 
-struct Model::State {
-  std::unique_ptr<engine::Model> model;
-};
-
 Model::Model(std::unique_ptr<State> state) : state{std::move(state)} {}
 Model::Model(Model &&) noexcept = default;
 Model &Model::operator=(Model &&) noexcept = default;
 Model::~Model() = default;
 
 Model Model::load(const std::string &path, const LoadOptions &options) {
-  return Model{std::make_unique<State>(State{
-      engine::Model::open(path, options.weights, options.overrides, environment_of(options))})};
+  const size_t resident_before = engine::resident_bytes();
+  const engine::Environment environment = environment_of(options);
+  auto state = std::make_unique<State>(State{.decoding = decoding_of(options)});
+  if (!engine::is_pretrained(path)) {
+    state->described = in_wanted_type(
+        engine::Model::open(path, options.weights, options.overrides, environment), options);
+    return Model{std::move(state)};
+  }
+
+  if (!options.weights.empty())
+    engine::fail("{}: a pretrained model brings its own weights, so it cannot take {}", path,
+                 options.weights);
+  engine::Pretrained files = engine::open_pretrained(path, environment.warn);
+  for (const std::string &assignment : options.overrides)
+    engine::apply_override(files.description, assignment);
+  if (!options.type.empty())
+    engine::quantize_weights(files, weight_type(options.type), environment.warn);
+  state->decoding.spent_bytes =
+      std::max(engine::resident_bytes(), resident_before) - resident_before;
+  state->decoder =
+      std::make_unique<engine::Decoder>(std::move(files), environment, state->decoding);
+  return Model{std::move(state)};
 }
 
 Model Model::from_ini(std::string_view text, const LoadOptions &options) {
@@ -73,11 +106,14 @@ Model Model::from_ini(std::string_view text, const LoadOptions &options) {
   auto model = std::make_unique<engine::Model>(std::move(description), environment);
   if (!options.weights.empty())
     model->load(options.weights, engine::format_of(options.weights));
-  return Model{std::make_unique<State>(State{std::move(model)})};
+  return Model{std::make_unique<State>(State{.described = in_wanted_type(std::move(model), options),
+                                             .decoding = decoding_of(options)})};
 }
 
 TrainReport Model::train(const TrainOptions &options) {
-  const size_t epochs = options.epochs.value_or(state->model->settings.epochs);
+  engine::Model &model = state->described_model("train on samples");
+  state->decoder.reset();
+  const size_t epochs = options.epochs.value_or(model.settings.epochs);
   engine::TrainingJob job{.train = source_of(options.train),
                           .valid = source_of(options.valid),
                           .test = source_of(options.test),
@@ -95,7 +131,7 @@ TrainReport Model::train(const TrainOptions &options) {
       options.on_epoch({epoch, epochs, metrics_of(trained), metrics_of(valid), seconds});
     };
 
-  engine::TrainingResult result = engine::train(*state->model, job);
+  engine::TrainingResult result = engine::train(model, job);
   using enum TrainReport::End;
   return {result.interrupted     ? Interrupted
           : result.stopped_early ? StoppedEarly
@@ -104,7 +140,7 @@ TrainReport Model::train(const TrainOptions &options) {
 }
 
 Metrics Model::evaluate(const Data &data, const EvaluateOptions &options) {
-  engine::Model &model = *state->model;
+  engine::Model &model = state->described_model("be scored on samples; use perplexity");
   if (const std::string lack = model.lacks_for_evaluation(); !lack.empty())
     engine::fail("{}", lack);
   engine::Confusion confusion;
@@ -115,9 +151,14 @@ Metrics Model::evaluate(const Data &data, const EvaluateOptions &options) {
 }
 
 void Model::predict(const Data &data, const std::function<void(const Predictions &)> &on_batch) {
-  const auto dataset = open_for_inference(*state->model, data, false);
+  if (is_pretrained())
+    return engine::predict_logits(*state->decoder, source_of(data),
+                                  [&](size_t number, size_t total, std::span<const float> logits) {
+                                    on_batch({number, 1, total, {logits}});
+                                  });
+  const auto dataset = open_for_inference(state->model(), data, false);
   Predictions batch{.total_samples = dataset->size()};
-  engine::predict(*state->model, *dataset,
+  engine::predict(state->model(), *dataset,
                   [&](size_t first, std::span<const engine::Tensor> outputs) {
                     batch.first_sample = first;
                     batch.samples = outputs.front().size(0);
@@ -137,49 +178,42 @@ std::vector<float> Model::predict(const Data &data) {
 }
 
 void Model::predict_to_file(const Data &data, const std::string &path) {
-  engine::predict_to_npy(*state->model, *open_for_inference(*state->model, data, false), path);
+  if (is_pretrained())
+    return engine::predict_logits_to_npy(*state->decoder, source_of(data), path);
+  engine::predict_to_npy(state->model(), *open_for_inference(state->model(), data, false), path);
 }
 
-std::vector<WeightReport> Model::quantize(std::string_view type) {
-  engine::Retyped retyped =
-      engine::with_weight_type(*state->model, engine::Value<engine::WeightType>::parse(type).type);
-  state->model = std::move(retyped.model);
+bool Model::is_pretrained() const { return !state->described; }
 
-  std::vector<WeightReport> reports;
-  for (const engine::Weight &weight : state->model->graph.weights) {
-    const engine::WeightChange &change = retyped.changes[reports.size()];
-    reports.push_back({weight.name(), std::string{traits_of(weight.type).name},
-                       weight.spec.shape.elements(), change.bytes_before, resting_bytes(weight),
-                       change.relative_error});
+bool Model::has_chat_template() const {
+  return is_pretrained() && !state->decoder->files.chat_template.empty();
+}
+
+Summary Model::summary() const {
+  Summary summary = summarize(state->model());
+  if (is_pretrained()) {
+    summary.inference_bytes = state->decoder->planned_bytes();
+    summary.trainable_parameters = 0;
   }
-  return reports;
+  return summary;
 }
 
-void Model::save(const std::string &path, const SaveOptions &options) {
-  if (engine::extension_of(path) != ".ini")
-    return state->model->save(path, engine::format_of(path), !options.weights_only);
-  engine::AtomicFile file{path};
-  file.write(ini());
-  file.commit();
-}
+std::string Model::ini() const { return engine::print_ini(state->model().description); }
 
-Summary Model::summary() const { return summarize(*state->model); }
-
-std::string Model::ini() const { return engine::print_ini(state->model->description); }
-
-const std::vector<std::string> &Model::class_names() const { return state->model->class_names(); }
+const std::vector<std::string> &Model::class_names() const { return state->model().class_names(); }
 
 BenchmarkReport Model::benchmark(const BenchmarkOptions &options) {
-  std::vector<double> times =
-      engine::time_steps(*state->model, !options.inference, options.seconds);
+  std::vector<double> times = engine::time_steps(
+      state->described_model("time steps; time its tokens"), !options.inference, options.seconds);
   std::ranges::sort(times);
   return {times[times.size() / 2], times.size(),
-          engine::planned_bytes(*state->model, !options.inference)};
+          engine::planned_bytes(state->model(), !options.inference)};
 }
 
 Profile Model::profile() const {
   Profile profile;
-  if (const engine::Profiler *profiler = state->model->profiler()) {
+  engine::Model &ran_last = state->decoder ? state->decoder->model : *state->described;
+  if (const engine::Profiler *profiler = ran_last.profiler()) {
     for (const auto &[name, phase, calls, seconds] : profiler->items())
       profile.items.push_back({name, phase, calls, seconds});
     for (const auto &[item, start, seconds] : profiler->events())
@@ -188,8 +222,8 @@ Profile Model::profile() const {
   return profile;
 }
 
-std::string Model::backend() const { return state->model->cpu.kernels().name; }
+std::string Model::backend() const { return state->model().cpu.kernels().name; }
 
-size_t Model::threads() const { return state->model->cpu.threads(); }
+size_t Model::threads() const { return state->model().cpu.threads(); }
 
 } // namespace nntr

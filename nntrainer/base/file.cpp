@@ -68,6 +68,26 @@ std::string InputFile::read_all() const {
   return text;
 }
 
+std::string read_text(const std::string &path) {
+  std::string text = InputFile{path}.read_all();
+  if (constexpr std::string_view mark = "\xef\xbb\xbf"; text.starts_with(mark))
+    text.erase(0, mark.size());
+  size_t kept = 0;
+  for (size_t i = 0; i < text.size(); ++i)
+    if (text[i] != '\r' || text[i + 1] != '\n')
+      text[kept++] = text[i];
+  text.resize(kept);
+  return text;
+}
+
+void release_pages(std::span<const std::byte> bytes, std::span<const std::byte> mapping) {
+  constexpr size_t reach = size_t{2} << 20; // a fault may map a whole huge page of the cache
+  const size_t offset = bytes.data() - mapping.data();
+  const size_t first = (offset - std::min(offset, reach)) / reach * reach;
+  const size_t end = std::min(offset + bytes.size() + reach, mapping.size());
+  madvise(const_cast<std::byte *>(mapping.data()) + first, end - first, MADV_DONTNEED);
+}
+
 MappedFile::MappedFile(const std::string &path) {
   const InputFile file{path};
   if (file.size() == 0)

@@ -33,6 +33,13 @@ private:
   size_t bytes = 0;
 };
 
+/// A text file without its byte order mark, and with each CRLF as a plain line end.
+std::string read_text(const std::string &path);
+
+/// Makes mapped pages that were only read no longer resident, with those that the system mapped
+/// around them. They come back when they are next read.
+void release_pages(std::span<const std::byte> bytes, std::span<const std::byte> mapping);
+
 /// A file's bytes, paged in on demand. Writing to them changes a private copy, never the file.
 class MappedFile {
 public:

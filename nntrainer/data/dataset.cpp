@@ -6,6 +6,7 @@
 #include "nntrainer/data/dat_dataset.h"
 #include "nntrainer/data/images.h"
 #include "nntrainer/data/stored_array.h"
+#include "nntrainer/data/text_windows.h"
 #include "nntrainer/data/unzip.h"
 #include "nntrainer/formats/npy.h"
 
@@ -78,6 +79,10 @@ std::unique_ptr<Dataset> open_dataset(std::span<const std::string> paths,
     fail("no data was given; name a file or a folder");
   if (format.inputs.empty())
     fail("{}: the model has no input to read this for", paths[0]);
+  if (const std::string extension = extension_of(paths[0]);
+      paths.size() == 1 && predicts_bytes(format) && extension != ".dat" && extension != ".npy" &&
+      extension != ".csv")
+    return open_text_windows(paths[0], format, options);
   std::vector<Kind> kinds(paths.size());
   std::ranges::transform(paths, kinds.begin(), kind_of);
   if (!options.label_column.empty() && std::ranges::count(kinds, Kind::Csv) == 0)

@@ -12,6 +12,8 @@ engine_sources += files(
   'labels.cpp',
   'memory_dataset.cpp',
   'stored_array.cpp',
+  'text_windows.cpp',
+  'token_rows.cpp',
   'unzip.cpp',
 )
 engine_deps += [

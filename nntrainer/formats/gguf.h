@@ -25,6 +25,7 @@ public:
   explicit GgufFile(const std::string &path);
 
   const std::string &path() const { return name; }
+  std::span<const std::byte> bytes() const { return file->bytes(); }
   const Metadata &metadata() const { return values; }
   const GgufValue *find(std::string_view key) const;
 

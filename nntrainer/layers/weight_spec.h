@@ -55,6 +55,8 @@ struct WeightSpec {
   /// Adds `decay * w` to the gradient, and nothing to the loss.
   float decay = 0;
   WeightUse use = WeightUse::Exact;
+  /// Most tokens do without it, as with an expert's, so it is the first to be streamed.
+  bool is_seldom_read = false;
 
   /// Blocks run along the inputs that one output sums over. So a narrow [in, out] matrix is held
   /// as [out, in], and a narrow filter as one row for each output channel.

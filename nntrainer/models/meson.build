@@ -15,5 +15,6 @@ engine_sources += files(
   'training_step.cpp',
   'weight_files.cpp',
 )
+subdir('language')
 engine_deps += dependency('libxxhash')
 subdir('pretrained')

@@ -9,11 +9,20 @@
 #include <algorithm>
 
 namespace nntrainer {
+namespace {
+
+GraphOptions graph_options(GraphOptions options, const Environment &environment) {
+  options.context = environment.context;
+  options.stored_type = environment.stored_type;
+  return options;
+}
+
+} // namespace
 
 Model::Model(Description given, Environment here)
     : environment{std::move(here)}, description{std::move(given)},
       settings{description, environment.warn}, cpu{environment.threads, environment.kernels},
-      graph{description, settings, cpu} {
+      graph{description, graph_options(settings, environment), cpu} {
   if (environment.profile)
     timings.emplace();
 }
@@ -28,7 +37,7 @@ std::unique_ptr<Model> Model::open(const std::string &path, const std::string &w
   else if (format)
     fail("{}: this file holds only weights; open the model's .ini, with this as its weights", path);
   else if (extension_of(path) != ".ini")
-    fail("{}: a model is an .ini description or a .gguf file{}", path,
+    fail("{}: a model is an .ini description, a .gguf file or a Hugging Face folder{}", path,
          extension_of(path) == ".onnx" ? "; ONNX is not supported yet" : "");
 
   Description description =

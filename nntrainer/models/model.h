@@ -11,6 +11,9 @@ struct Environment {
   uint64_t seed = 0;
   bool profile = false;
   Warn warn = [](const std::string &) {};
+  /// See GraphOptions.
+  size_t context = 0;
+  std::function<std::optional<DataType>(const std::string &)> stored_type;
 };
 
 /// Files, or else arrays, that hold samples.

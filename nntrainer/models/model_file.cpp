@@ -1,9 +1,8 @@
 #include "nntrainer/models/model_file.h"
 
 #include "nntrainer/formats/ini.h"
+#include "nntrainer/models/checksum.h"
 #include "nntrainer/models/named_weights.h"
-
-#include <xxhash.h>
 
 #include <algorithm>
 
@@ -36,26 +35,6 @@ template <class P, class Visit> void for_each_field(P &progress, Visit visit) {
   visit("lowest_loss", progress.lowest_loss);
   visit("stale_epochs", progress.stale_epochs);
 }
-
-/// XXH3, chained through its seed.
-class Checksum {
-public:
-  void add(std::span<const std::byte> bytes) {
-    value = XXH3_64bits_withSeed(bytes.data(), bytes.size(), value);
-  }
-  void add(const std::string &text) { add(std::as_bytes(std::span{text})); }
-  template <class T>
-    requires std::is_arithmetic_v<T>
-  void add(T number) {
-    add(std::as_bytes(std::span{&number, 1}));
-  }
-  template <class T> void add(const std::vector<T> &items) {
-    for (const T &item : items)
-      add(item);
-  }
-
-  uint64_t value = 0;
-};
 
 uint64_t checksum_of(const NamedTensor &named) {
   const auto &[name, tensor] = named;

@@ -1,5 +1,6 @@
 test_programs += {
   'models': files(
+    'decoder_test.cpp',
     'model_files_test.cpp',
     'quantization_test.cpp',
     'quantized_bin_test.cpp',

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "nntr/data.h"
+#include "nntr/language.h"
 #include "nntr/reports.h"
 
 #include <cstdint>
@@ -27,6 +28,15 @@ struct LoadOptions {
   /// Times each layer, for Model::profile.
   bool profile = false;
   std::function<void(const std::string &)> on_warning;
+
+  /// Converts the matrices, filters and tables to "f32", "f16", "bf16", "q8_0", "q6_k", "q4_k" or
+  /// "q4_0". See docs/quantization.md.
+  std::string type;
+  /// In bytes; 0 for none. What does not fit is streamed from the model's files.
+  size_t memory_limit = 0;
+  /// For a language model: the most tokens in a text, and the most that run at once. 0: the
+  /// default.
+  size_t context = 0, chunk = 0;
 };
 
 struct TrainOptions {
@@ -53,6 +63,8 @@ struct EvaluateOptions {
 struct SaveOptions {
   /// Leaves out the optimizer's state and the counters, which only resuming needs.
   bool weights_only = false;
+  /// As LoadOptions::type, for the file alone.
+  std::string type;
 };
 
 struct BenchmarkOptions {
@@ -63,7 +75,7 @@ struct BenchmarkOptions {
 
 class Model {
 public:
-  /// Opens an `.ini` description or a `.gguf` model file.
+  /// Opens an `.ini` description, a `.gguf` file, or a language model's folder.
   static Model load(const std::string &path, const LoadOptions &options = {});
   static Model from_ini(std::string_view text, const LoadOptions &options = {});
 
@@ -74,7 +86,8 @@ public:
   TrainReport train(const TrainOptions &options);
   Metrics evaluate(const Data &data, const EvaluateOptions &options = {});
 
-  /// Calls `on_batch` for each batch, in the data's order. The data needs no labels.
+  /// Calls `on_batch` for each batch, in the data's order. The data needs no labels. A pretrained
+  /// language model takes sequences of token ids, and gives every position's logits.
   void predict(const Data &data, const std::function<void(const Predictions &)> &on_batch);
   /// The first output of every sample, one after another.
   std::vector<float> predict(const Data &data);
@@ -82,12 +95,19 @@ public:
   /// Several outputs are flattened and joined, to [samples, values].
   void predict_to_file(const Data &data, const std::string &path);
 
-  /// Gives the matrices, filters and tables the type "f32", "f16", "bf16", "q8_0", "q6_k", "q4_k"
-  /// or "q4_0", and drops the state of training. See docs/quantization.md.
-  std::vector<WeightReport> quantize(std::string_view type);
+  /// Continues a text, in which special tokens count as such.
+  Generation generate(std::string_view prompt, const GenerateOptions &options = {});
+  /// The assistant's next answer. The work on messages that the last call had too is reused.
+  Generation chat(std::span<const Message> messages, const GenerateOptions &options = {});
+  Perplexity perplexity(std::string_view text, const PerplexityOptions &options = {});
+  /// Whether it came from a language model's files, and so has `benchmark_tokens` in place of
+  /// `train`, `evaluate` and `benchmark`.
+  bool is_pretrained() const;
+  bool has_chat_template() const;
 
   /// Writes `.gguf`, `.safetensors`, `.bin`, or just the description as `.ini`.
-  void save(const std::string &path, const SaveOptions &options = {});
+  /// With a type, it reports what became of each weight.
+  std::vector<WeightReport> save(const std::string &path, const SaveOptions &options = {});
 
   /// Shapes, parameters and memory, without allocating any of it.
   Summary summary() const;
@@ -98,6 +118,7 @@ public:
 
   /// Times steps on random data, with weights of their own: the model does not change.
   BenchmarkReport benchmark(const BenchmarkOptions &options = {});
+  TokenRates benchmark_tokens(const TokenBenchmarkOptions &options = {});
   /// All that ran since loading with LoadOptions::profile.
   Profile profile() const;
   /// The kernels in use, such as "avx2". The environment variable NNTR_BACKEND chooses others.

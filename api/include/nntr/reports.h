@@ -97,7 +97,7 @@ struct Summary {
   size_t inference_bytes = 0;
 };
 
-/// What became of one weight in Model::quantize.
+/// What became of one weight that was saved in another type.
 struct WeightReport {
   std::string name;
   std::string type;

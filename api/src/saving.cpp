@@ -1,0 +1,68 @@
+#include "api/src/state.h"
+#include "nntrainer/base/file.h"
+#include "nntrainer/formats/ini.h"
+#include "nntrainer/graph/weight_forms.h"
+#include "nntrainer/models/quantization.h"
+
+namespace nntr {
+
+namespace engine = nntrainer;
+
+namespace {
+
+void save_as_it_is(engine::Model &model, const std::string &path, const SaveOptions &options) {
+  if (engine::extension_of(path) != ".ini")
+    return model.save(path, engine::format_of(path), !options.weights_only);
+  engine::AtomicFile file{path};
+  file.write(engine::print_ini(model.description));
+  file.commit();
+}
+
+std::vector<WeightReport> save_retyped(engine::Model &model, const std::string &path,
+                                       const SaveOptions &options) {
+  const engine::Retyped retyped = engine::with_weight_type(model, weight_type(options.type));
+  save_as_it_is(*retyped.model, path, options);
+
+  std::vector<WeightReport> reports;
+  for (const engine::Weight &weight : retyped.model->graph.weights) {
+    const engine::WeightChange &change = retyped.changes[reports.size()];
+    reports.push_back({weight.name(), std::string{traits_of(weight.type).name},
+                       weight.spec.shape.elements(), change.bytes_before, resting_bytes(weight),
+                       change.relative_error});
+  }
+  return reports;
+}
+
+std::vector<WeightReport> save_pretrained(engine::Decoder &decoder, const std::string &path,
+                                          const SaveOptions &options) {
+  if (engine::extension_of(path) != ".gguf")
+    engine::fail("{}: a pretrained language model is written as .gguf, or its description as .ini",
+                 path);
+  const engine::Warn &warn = decoder.model.environment.warn;
+  engine::Pretrained files = decoder.files;
+  if (!options.type.empty())
+    engine::quantize_weights(files, weight_type(options.type), warn);
+
+  std::vector<WeightReport> reports;
+  for (const auto &written : engine::write_pretrained(decoder.model.cpu, files, path, warn))
+    if (!options.type.empty()) {
+      const engine::TypeTraits &type = traits_of(written.type);
+      reports.push_back({written.name, std::string{type.name},
+                         written.bytes / type.block_bytes * type.block_elements,
+                         written.bytes_before, written.bytes, written.relative_error});
+    }
+  return reports;
+}
+
+} // namespace
+
+std::vector<WeightReport> Model::save(const std::string &path, const SaveOptions &options) {
+  if (is_pretrained() && engine::extension_of(path) != ".ini")
+    return save_pretrained(*state->decoder, path, options);
+  if (!is_pretrained() && !options.type.empty())
+    return save_retyped(*state->described, path, options);
+  save_as_it_is(state->model(), path, options);
+  return {};
+}
+
+} // namespace nntr

@@ -1,0 +1,24 @@
+#include "api/src/state.h"
+
+#include "nntrainer/models/language/own_model.h"
+
+namespace nntr {
+
+nntrainer::DataType weight_type(std::string_view name) {
+  return nntrainer::Value<nntrainer::WeightType>::parse(name).type;
+}
+
+nntrainer::Model &Model::State::described_model(std::string_view action) const {
+  if (!described)
+    nntrainer::fail("{}: a pretrained language model cannot {}", decoder->files.path, action);
+  return *described;
+}
+
+nntrainer::Decoder &Model::State::language_model() {
+  if (!decoder)
+    decoder = std::make_unique<nntrainer::Decoder>(nntrainer::as_language_model(*described),
+                                                   described->environment, decoding);
+  return *decoder;
+}
+
+} // namespace nntr

@@ -1,0 +1,10 @@
+engine_sources += files(
+  'decoder.cpp',
+  'generation.cpp',
+  'logits.cpp',
+  'own_model.cpp',
+  'prompt_cache.cpp',
+  'scoring.cpp',
+  'streamed_matrix.cpp',
+  'weight_loader.cpp',
+)

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "nntrainer/models/language/decoder.h"
+
+namespace nntrainer {
+
+/// Makes `tokens` the decoder's sequence. It takes from the file what it can, and rewrites the file
+/// if that was not all. A cache that is damaged or of another model is replaced with a warning; a
+/// file that is no cache is an error.
+void start_from_cache(Decoder &decoder, std::span<const TokenId> tokens, const std::string &path);
+
+} // namespace nntrainer

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "nntrainer/models/pretrained/pretrained.h"
+
+namespace nntrainer {
+
+/// For GraphOptions::stored_type. It refers to `files`.
+std::function<std::optional<DataType>(const std::string &)> stored_types(const Pretrained &files);
+
+/// The memory that `load_weights` takes, with the most and the least streaming.
+struct WeightBytes {
+  size_t least, most;
+};
+WeightBytes weight_bytes(const Cpu &cpu, const Graph &graph, const Pretrained &files);
+
+/// Packs the matrices, giving the files' pages back as it goes. Beyond `budget` bytes, experts and
+/// then the last layers are streamed. A weight that the files lack stays empty.
+TensorStore load_weights(Cpu &cpu, const Graph &graph, const Pretrained &files,
+                         size_t budget = SIZE_MAX);
+
+} // namespace nntrainer
