@@ -72,8 +72,8 @@ struct Perplexity : Common {
   std::string file;
 };
 
-using Request =
-    std::variant<Train, Eval, Predict, Inspect, Convert, Bench, Generate, Chat, Perplexity, Tokenize>;
+using Request = std::variant<Train, Eval, Predict, Inspect, Convert, Bench, Generate, Chat,
+                             Perplexity, Tokenize>;
 
 // Each returns the exit status. A failure is an exception.
 int run(const Train &request);

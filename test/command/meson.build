@@ -1,6 +1,6 @@
 run_pytest = find_program('run_pytest')
 
-foreach part : ['bad_input', 'commands', 'edge_cases', 'models', 'signals', 'tokenize', 'usage']
+foreach part : ['bad_input', 'commands', 'edge_cases', 'models', 'pretrained', 'signals', 'tokenize', 'usage']
   name = 'command_' + part
   test(
     name,
