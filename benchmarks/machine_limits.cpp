@@ -46,6 +46,7 @@ const std::map<std::string_view, Probes> probes {
       {"avx_vnni", {{FMA(ymm), 8}, {VNNI("%{vex%} ", ymm), 32}}},
       {"avx512", {{FMA(zmm), 16}, {SHORT_SUMS(zmm), 64}}},
       {"avx512_vnni", {{FMA(zmm), 16}, {VNNI("", zmm), 64}}},
+      {"avx512_bf16", {{FMA(zmm), 16}, {VNNI("", zmm), 64}}},
 #endif
 };
 

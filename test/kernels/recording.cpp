@@ -143,7 +143,7 @@ struct Installer {
 } // namespace
 
 std::deque<Recording> record(std::span<const Kernels *const> backends) {
-  constexpr size_t most_backends = 5;
+  constexpr size_t most_backends = 6;
   if (backends.size() > most_backends)
     fail("there are recorders for {} back ends, not {}", most_backends, backends.size());
 

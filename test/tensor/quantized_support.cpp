@@ -38,7 +38,7 @@ const std::map<DataType, Scales> scales_of{
 std::vector<const Kernels *> quantized_backends() {
   std::vector backends = tested_backends();
 #if defined(__x86_64__)
-  if (backends.back()->name == std::string_view{"avx512_vnni"}) {
+  if (std::string_view{backends.back()->name}.starts_with("avx512_")) {
     static Kernels stand_in = backend_named("avx2");
     stand_in.name = "avx_vnni_as_evex";
     stand_in.quantized = &avx_vnni_as_evex;

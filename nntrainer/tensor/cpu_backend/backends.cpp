@@ -48,8 +48,11 @@ std::vector<Kernels> detect_backends() {
       !__builtin_cpu_supports("avx512dq") || !__builtin_cpu_supports("avx512vl"))
     return found;
   add("avx512", avx512_kernels, avx512_quantized);
-  if (__builtin_cpu_supports("avx512vnni"))
-    add("avx512_vnni", avx512_kernels, avx512_vnni_quantized);
+  if (!__builtin_cpu_supports("avx512vnni"))
+    return found;
+  add("avx512_vnni", avx512_kernels, avx512_vnni_quantized);
+  if (__builtin_cpu_supports("avx512bf16"))
+    add("avx512_bf16", avx512_kernels, avx512_vnni_quantized);
 #elif defined(__aarch64__)
   add("neon", neon_kernels, neon_quantized);
   if (!(getauxval(AT_HWCAP) & HWCAP_ASIMDDP))
