@@ -1,6 +1,10 @@
 run_pytest = find_program('run_pytest')
 
-foreach part : ['bad_input', 'commands', 'edge_cases', 'models', 'pretrained', 'signals', 'tokenize', 'usage']
+parts = [
+  'bad_input', 'commands', 'edge_cases', 'generation', 'models', 'pretrained', 'published', 'signals',
+  'tokenize', 'usage',
+]
+foreach part : parts
   name = 'command_' + part
   test(
     name,

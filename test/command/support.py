@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 NNTR = os.path.abspath(os.environ.get("NNTR", ROOT / "build/nntr"))
@@ -132,3 +133,12 @@ def write_blobs(count: int) -> None:
     rows = [",".join([*map(str, row), CLASSES[k]]) for row, k in zip(x, y, strict=True)]
     write("data.csv", "\n".join(["a,b,c,d,kind", *rows, ""]))
     np.hstack([x, np.eye(3)[y]]).astype(np.float32).tofile("data.dat")
+
+
+def download(model: str) -> str:
+    """The folder of a published model. The test is skipped if that cannot be had."""
+    hub = pytest.importorskip("huggingface_hub")
+    try:
+        return hub.snapshot_download(model, allow_patterns=["*.json", "model.safetensors"])
+    except OSError as error:
+        pytest.skip(f"{model} cannot be downloaded: {error}")

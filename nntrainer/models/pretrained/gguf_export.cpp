@@ -124,7 +124,8 @@ void add_sampling(GgufEntries &entries, const GenerationDefaults &defaults) {
     if (value)
       entries.emplace_back(fmt::format("general.sampling.{}", key), *value);
   };
-  add("temp", defaults.do_sample == false ? 0 : defaults.temperature);
+  if (defaults.do_sample || defaults.temperature)
+    add("temp", defaults.do_sample == true ? defaults.temperature.value_or(1) : 0);
   add("top_p", defaults.top_p);
   add("min_p", defaults.min_p);
   add("penalty_repeat", defaults.repetition_penalty);

@@ -55,6 +55,7 @@ void add_end_tokens_by_spelling(Pretrained &model, const Tokenizer &tokenizer) {
 void read_generation(Pretrained &model, const GgufFile &file) {
   GenerationDefaults &defaults = model.generation;
   defaults.temperature = number_in<float>(file, "general.sampling.temp");
+  defaults.do_sample = defaults.temperature > 0;
   defaults.top_k = number_in<size_t>(file, "general.sampling.top_k");
   defaults.top_p = number_in<float>(file, "general.sampling.top_p");
   defaults.min_p = number_in<float>(file, "general.sampling.min_p");
@@ -64,7 +65,7 @@ void read_generation(Pretrained &model, const GgufFile &file) {
     for (double id : numbers_in(file, fmt::format("tokenizer.ggml.{}", key)))
       if (id >= 0 && id <= Value<size_t>::largest)
         add_end_token(model, static_cast<size_t>(id));
-  if (model.tokenizer)
+  if (model.tokenizer && !file.find("tokenizer.ggml.eos_token_ids"))
     add_end_tokens_by_spelling(model, *model.tokenizer);
 }
 
