@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <vector>
 
 namespace nntrainer {
 
@@ -12,8 +13,13 @@ struct Block {
   size_t offset = 0;
 };
 
+/// For each time up to the last, the aligned sizes of the blocks that are alive.
+std::vector<size_t> live_bytes(std::span<const Block> blocks);
+/// No arena can be smaller.
+size_t largest_live_set(std::span<const Block> blocks);
+
 /// Sets aligned offsets at which blocks that live together never overlap, and returns the size of
-/// the arena. The largest go first, each into the tightest gap that holds it.
+/// the arena.
 size_t pack_arena(std::span<Block> blocks);
 
 } // namespace nntrainer

@@ -3,6 +3,7 @@
 #include "nntrainer/base/denormals.h"
 #include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/tensor/ops/elementwise.h"
+#include "nntrainer/tensor/ops/quantize.h"
 
 #include <algorithm>
 
@@ -24,7 +25,8 @@ Executor::Executor(const Graph &graph, const PlanOptions &options, const TensorS
 
   for (size_t index = 0; profiler && index < plan.tasks.size(); ++index) {
     const Task &task = plan.tasks[index];
-    const char *phase = task.kind == Task::Kind::Forward  ? "forward"
+    const char *phase = index < plan.first_backward_task  ? "forward"
+                        : task.kind == Task::Kind::Repeat ? "recompute"
                         : task.kind == Task::Kind::Update ? "update"
                                                           : "backward";
     profiled_items.push_back(profiler->item(graph.nodes[task.node].name, phase));
@@ -100,7 +102,14 @@ void Executor::run_task(const Task &task, GradientSink sink) {
   switch (task.kind) {
   case Task::Kind::Forward:
   case Task::Kind::Backward:
+  case Task::Kind::Repeat:
     return run_layer(task);
+  case Task::Kind::Narrow:
+    return ops::narrow_to_bf16(cpu, flat(task.tensors[0]), address(task.tensors[1]));
+  case Task::Kind::Widen: {
+    const Tensor wide = flat(task.tensors[1]);
+    return ops::convert(cpu, {address(task.tensors[0]), wide.shape(), DataType::BF16}, wide);
+  }
   case Task::Kind::Zero:
     return ops::fill(cpu, 0, flat(task.gradients[0]));
   case Task::Kind::Sum:
@@ -117,8 +126,12 @@ void Executor::run_layer(const Task &task) {
   std::ranges::fill(matrices, nullptr);
   for (size_t i = 0; i < node.weights.size(); ++i) {
     const HeldTensor &weight = weights[node.weights[i]];
-    tensors[node.spec.weights[i].index] = weight.tensor;
-    matrices[node.spec.weights[i].index] = weight.packed.get();
+    const size_t slot = node.spec.weights[i].index;
+    if (task.tensors[slot] == none)
+      tensors[slot] = weight.tensor;
+    else
+      ops::copy(cpu, weight.tensor, tensors[slot]);
+    matrices[slot] = weight.packed.get();
   }
   double node_loss = 0;
   const Step step{.cpu = cpu,
@@ -133,7 +146,7 @@ void Executor::run_layer(const Task &task) {
 
   // A distributed loss is the sum of each row's mean, where the layer takes the mean of all.
   const auto rows = static_cast<float>(node.rows_per_sample);
-  if (task.kind == Task::Kind::Forward) {
+  if (task.kind != Task::Kind::Backward) {
     node.layer->forward(step);
     loss += node_loss * rows;
     return;

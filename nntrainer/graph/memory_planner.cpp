@@ -1,7 +1,5 @@
 #include "nntrainer/graph/memory_planner.h"
 
-#include "nntrainer/graph/arena.h"
-
 #include <algorithm>
 #include <numeric>
 
@@ -61,10 +59,26 @@ void share_memory(Plan &plan, Groups &groups) {
   }
 }
 
-} // namespace
+void measure_lifetimes(Plan &plan) {
+  for (size_t index = 0; index < plan.tasks.size(); ++index)
+    for (const auto *buffers : {&plan.tasks[index].tensors, &plan.tasks[index].gradients})
+      for (size_t used : *buffers)
+        if (used != none) {
+          Buffer &buffer = plan.buffers[used];
+          buffer.first = std::min(buffer.first, time_of_task(index));
+          buffer.last = time_of_task(index);
+        }
+  for (Buffer &buffer : plan.buffers)
+    if (buffer.needed_until != Buffer::Until::LastUse) {
+      const bool whole_step = buffer.needed_until == Buffer::Until::EndOfStep;
+      const size_t next_task = whole_step ? plan.tasks.size() : plan.first_backward_task;
+      buffer.last = std::max(buffer.last, time_of_task(next_task) - 1);
+    }
+}
 
-void plan_memory(Plan &plan, bool reuse) {
-  Groups groups{plan.buffers};
+/// The buffers that stand for their groups in the arena, and a block for each.
+std::pair<std::vector<size_t>, std::vector<Block>> gather(Plan &plan, Groups &groups, bool reuse) {
+  measure_lifetimes(plan);
   if (reuse)
     share_memory(plan, groups);
 
@@ -77,6 +91,20 @@ void plan_memory(Plan &plan, bool reuse) {
       blocks.push_back({buffer.bytes, reuse ? buffer.first : 0, reuse ? buffer.last : 0});
     }
   }
+  return {std::move(owners), std::move(blocks)};
+}
+
+} // namespace
+
+std::vector<Block> arena_blocks(Plan plan, bool reuse) {
+  Groups groups{plan.buffers};
+  return gather(plan, groups, reuse).second;
+}
+
+void plan_memory(Plan &plan, bool reuse) {
+  Groups groups{plan.buffers};
+  auto [owners, blocks] = gather(plan, groups, reuse);
+  plan.live_bytes = largest_live_set(blocks);
   plan.arena_bytes = pack_arena(blocks);
   for (size_t i = 0; i < owners.size(); ++i)
     plan.buffers[owners[i]].location = blocks[i].offset;

@@ -1,5 +1,6 @@
 engine_sources += files(
   'arena.cpp',
+  'costs.cpp',
   'execution_order.cpp',
   'executor.cpp',
   'fusion.cpp',
@@ -8,7 +9,9 @@ engine_sources += files(
   'memory_planner.cpp',
   'plan.cpp',
   'pruning.cpp',
+  'recomputation.cpp',
   'reorder.cpp',
+  'replay.cpp',
   'tensor_store.cpp',
   'tensor_types.cpp',
   'terminals.cpp',

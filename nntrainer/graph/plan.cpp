@@ -2,6 +2,7 @@
 
 #include "nntrainer/graph/fusion.h"
 #include "nntrainer/graph/memory_planner.h"
+#include "nntrainer/graph/recomputation.h"
 
 #include <algorithm>
 
@@ -25,16 +26,13 @@ public:
 
     schedule_forward();
     plan.first_backward_task = plan.tasks.size();
-    for (const auto *terminals : {&graph.outputs, &graph.labels})
-      for (const Terminal &terminal : *terminals)
-        results.push_back(plan.edge_buffers[terminal.edge]);
+    mark_results();
 
     for (size_t index = graph.nodes.size(); index-- > 0;) {
       if (pruning.runs_backward(index))
         add_backward(index);
       add_updates(index);
     }
-    measure_lifetimes();
   }
 
 private:
@@ -172,30 +170,19 @@ private:
       plan.tasks.push_back(
           {.kind = Task::Kind::Update, .node = index, .gradients = {gradient}, .weight = weight});
       if (options.hold_clipped_gradients && graph.weights[weight].clip_norm > 0)
-        held.push_back(gradient);
+        plan.buffers[gradient].needed_until = Buffer::Until::EndOfStep;
     }
   }
 
-  void measure_lifetimes() {
-    const auto use = [&](const std::vector<size_t> &buffers, size_t time) {
-      for (size_t index : buffers)
-        if (index != none) {
-          Buffer &buffer = plan.buffers[index];
-          buffer.first = std::min(buffer.first, time);
-          buffer.last = std::max(buffer.last, time);
-        }
-    };
-    for (size_t index = 0; index < plan.tasks.size(); ++index) {
-      use(plan.tasks[index].tensors, time_of_task(index));
-      use(plan.tasks[index].gradients, time_of_task(index));
-    }
+  void mark_results() {
+    for (const auto *terminals : {&graph.outputs, &graph.labels})
+      for (const Terminal &terminal : *terminals)
+        plan.buffers[plan.edge_buffers[terminal.edge]].needed_until = Buffer::Until::EndOfForward;
     // The tail may run several times on what came before it.
     for (size_t index = plan.first_tail_task; index < plan.first_backward_task; ++index)
       for (size_t buffer : plan.tasks[index].tensors)
         if (buffer != none && !plan.buffers[buffer].in_tail)
-          results.push_back(buffer);
-    use(results, time_of_task(plan.first_backward_task) - 1);
-    use(held, time_of_task(plan.tasks.size()) - 1);
+          plan.buffers[buffer].needed_until = Buffer::Until::EndOfForward;
   }
 
   size_t fresh(const SlotSpec &slot, size_t view_of = none, std::vector<size_t> overwrites = {}) {
@@ -228,8 +215,6 @@ private:
   std::vector<std::vector<size_t>> forward_buffers;
   /// The sums so far.
   std::vector<size_t> edge_gradients, weight_gradients;
-  /// Needed after the forward pass, and after the backward pass.
-  std::vector<size_t> results, held;
   bool in_tail = false;
 };
 
@@ -237,7 +222,15 @@ private:
 
 Plan::Plan(const Graph &graph, const PlanOptions &options) : training{options.training} {
   Scheduler{*this, graph, options}.schedule();
-  plan_memory(*this, options.reuse_memory);
+  if (training && (options.narrow_saved || options.recompute_cheap || options.arena_limit != none))
+    *this = plan_recomputation(graph, *this, options);
+  else
+    plan_memory(*this, options.reuse_memory);
+}
+
+size_t least_arena_bytes(const Graph &graph, PlanOptions options) {
+  options.arena_limit = 0;
+  return Plan{graph, options}.arena_bytes;
 }
 
 } // namespace nntrainer

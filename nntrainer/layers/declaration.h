@@ -40,6 +40,8 @@ struct SlotSpec {
   bool batched = false;
 
   bool kept = false;
+  /// It must not be rounded while it waits for backward.
+  bool exact = false;
   /// Backward reads this slot only to compute the gradients of these.
   std::vector<Slot> kept_for;
   bool differentiable = true; ///< of an input
@@ -60,6 +62,7 @@ struct LayerSpec {
   Slot label;
   bool is_loss = false;
   bool offers_epilogue = false;
+  bool needs_whole_batch = false;
   /// Set if the layer does nothing but apply this element-wise function.
   std::optional<Activation> activation;
 
@@ -146,6 +149,9 @@ public:
   void keep_for_backward(Slot slot) { at(slot).kept = true; }
   /// Backward reads `slot` only to compute the gradient of `of`, which may be frozen.
   void keep_for_gradient_of(Slot of, Slot slot) { at(slot).kept_for.push_back(of); }
+  /// As `keep_for_backward`, for what 16 bits would spoil: statistics, or values that are compared.
+  /// `saved` memory is always exact.
+  void keep_exact(Slot slot) { at(slot).kept = at(slot).exact = true; }
   /// No gradient flows back into this input.
   void no_gradient(Slot input) { at(input).differentiable = false; }
   /// The input holds whole numbers below `limit`, such as token ids. It has no gradient, and data
@@ -153,7 +159,12 @@ public:
   void holds_indices(Slot input, size_t limit) {
     no_gradient(input);
     at(input).index_limit = limit;
+    at(input).exact = true;
   }
+
+  /// In training, a sample's result depends on the others, or on its place among them, as all that
+  /// is drawn from Step::random does. A memory limit then never splits the batch.
+  void needs_whole_batch() { layer.needs_whole_batch = true; }
 
   /// Forward applies Step::epilogue to the layer's only output, which saves a pass over it.
   void offer_epilogue() { layer.offers_epilogue = true; }

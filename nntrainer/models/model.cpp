@@ -21,8 +21,13 @@ GraphOptions graph_options(GraphOptions options, const Environment &environment)
 
 Model::Model(Description given, Environment here)
     : environment{std::move(here)}, description{std::move(given)},
-      settings{description, environment.warn}, cpu{environment.threads, environment.kernels},
-      graph{description, graph_options(settings, environment), cpu} {
+      settings{description, environment.warn},
+      cpu{environment.threads, environment.kernels, settings.is_mixed()},
+      graph{description, graph_options(settings, environment), cpu},
+      training_plan{.training = true,
+                    .hold_clipped_gradients = settings.accumulation_steps == 1,
+                    .reuse_memory = settings.memory_optimization,
+                    .narrow_saved = settings.is_mixed()} {
   if (environment.profile)
     timings.emplace();
 }
@@ -123,9 +128,7 @@ std::unique_ptr<Dataset> Model::open_data(const DataSource &source, bool needs_l
 }
 
 PlanOptions Model::plan_options(bool training) const {
-  return {.training = training,
-          .hold_clipped_gradients = settings.accumulation_steps == 1,
-          .reuse_memory = settings.memory_optimization};
+  return training ? training_plan : PlanOptions{.reuse_memory = settings.memory_optimization};
 }
 
 std::string Model::lacks_for_evaluation() const {

@@ -63,6 +63,9 @@ public:
   const Settings settings;
   Cpu cpu;
   const Graph graph;
+  /// As the settings imply. A caller that budgets memory itself may change how the arena is saved
+  /// on, before training starts.
+  PlanOptions training_plan;
 
 private:
   void adopt_from(const std::string &path, Snapshot loaded);

@@ -18,6 +18,7 @@ constexpr std::tuple model_properties{
     Property{"input_layers", &ModelOptions::input_layers, "The order of the inputs"},
     Property{"label_layers", &ModelOptions::label_layers, "The order of the labels"},
     Property{"model_tensor_type", &ModelOptions::model_tensor_type, "The types of weights"},
+    Property{"mixed_precision", &ModelOptions::mixed_precision, "BF16 products and saved values"},
     Property{"bin_layout", &ModelOptions::bin_layout, "Of 4-bit weights in a .bin"},
     Property{"save_path", &ModelOptions::save_path, "Written after each epoch"},
     Property{"save_best_path", &ModelOptions::save_best_path, "Written at each best validation"},

@@ -14,6 +14,12 @@ struct ModelOptions : GraphOptions {
   std::string save_path, save_best_path;
   bool continue_train = false;
   bool memory_optimization = true;
+  std::optional<bool> mixed_precision;
+
+  /// Unless the key says otherwise, half-precision activations ask for it.
+  bool is_mixed() const {
+    return mixed_precision.value_or(model_tensor_type.activations != DataType::FP32);
+  }
 };
 
 /// All that a description says apart from its layers, checked.

@@ -7,9 +7,9 @@
 
 namespace nntrainer {
 
-Cpu::Cpu(size_t threads, const Kernels *kernels)
-    : table{kernels ? kernels : &default_backend()}, pool{threads ? threads : usable_cores()},
-      workspaces{pool.size() * workspace_bytes} {}
+Cpu::Cpu(size_t threads, const Kernels *kernels, bool mixed_precision)
+    : mixed_precision{mixed_precision}, table{kernels ? kernels : &default_backend()},
+      pool{threads ? threads : usable_cores()}, workspaces{pool.size() * workspace_bytes} {}
 
 std::span<float> Cpu::workspace() const {
   return {reinterpret_cast<float *>(workspaces.data() + thread_index() * workspace_bytes),

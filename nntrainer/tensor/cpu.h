@@ -17,7 +17,7 @@ public:
   static constexpr size_t workspace_bytes = size_t{1} << 20;
 
   /// By default, all usable cores and the back end of `default_backend()`.
-  explicit Cpu(size_t threads = 0, const Kernels *kernels = nullptr);
+  explicit Cpu(size_t threads = 0, const Kernels *kernels = nullptr, bool mixed_precision = false);
 
   const Kernels &kernels() const { return *table; }
   size_t threads() const { return pool.size(); }
@@ -34,6 +34,9 @@ public:
   /// Covers [0, count) with calls of `task(begin, end)`, each of `grain` items but the last.
   /// The borders do not depend on timing, so neither do the results.
   void parallel_ranges(size_t count, size_t grain, FunctionRef<void(size_t, size_t)> task);
+
+  /// Products may round their operands to BF16. They still sum in FP32.
+  bool mixed_precision;
 
 private:
   const Kernels *table;

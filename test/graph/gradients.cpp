@@ -2,6 +2,8 @@
 
 #include "nntrainer/models/benchmark.h"
 
+#include <algorithm>
+
 namespace nntrainer::test {
 
 Gradients gradients_of(const Graph &graph, Cpu &cpu, PlanOptions options, size_t samples,
@@ -27,6 +29,8 @@ Gradients gradients_of(const Graph &graph, Cpu &cpu, PlanOptions options, size_t
     result.by_weight[graph.weights[weight].name()].assign(gradient.values().begin(),
                                                           gradient.values().end());
   });
+  for (const HeldTensor &weight : weights)
+    std::ranges::copy(weight.tensor.values(), std::back_inserter(result.weights));
   return result;
 }
 

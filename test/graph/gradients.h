@@ -10,6 +10,8 @@ namespace nntrainer::test {
 struct Gradients {
   double loss = 0;
   std::map<std::string, Values> by_weight;
+  /// All weights afterwards, as layers change their moving averages.
+  Values weights;
 };
 
 /// One forward and backward pass over the first `samples` of a seeded batch, with seeded weights

@@ -1,5 +1,6 @@
 #include "nntrainer/graph/arena.h"
-#include "test/support/models.h"
+#include "test/graph/gradients.h"
+#include "test/support/files.h"
 
 #include <gtest/gtest.h>
 
@@ -61,6 +62,106 @@ TEST(Plan, AnActivationIsFusedUnlessBackwardNeedsItsInput) {
   EXPECT_EQ(epilogues({}), (std::vector{Activation::Relu, Activation::Gelu}));
   EXPECT_EQ(epilogues({.training = true}), std::vector{Activation::Relu});
   EXPECT_TRUE(epilogues({.fuse = false}).empty());
+}
+
+Names repeats_of(const Graph &graph, const PlanOptions &options) {
+  Names names;
+  for (const Task &task : Plan{graph, options}.tasks)
+    if (task.kind == Task::Kind::Repeat)
+      names.push_back(graph.nodes[task.node].type);
+  return names;
+}
+
+TEST(Plan, ALimitRepeatsTheCheapLayersFirstAndNoMoreThanItMust) {
+  const auto model = stack(std::vector<std::string>(12, "activation=gelu"));
+  const size_t free = Plan{model->graph, {.training = true}}.arena_bytes;
+  EXPECT_EQ(repeats_of(model->graph, {.training = true, .arena_limit = free}), Names{});
+  EXPECT_EQ(
+      repeats_of(model->graph, {.training = true, .arena_limit = free - 3 * activation_bytes}),
+      Names(3, "activation"));
+  EXPECT_EQ(repeats_of(model->graph, {.training = true, .recompute_cheap = true}),
+            Names(11, "activation"));
+}
+
+TEST(Plan, TheLeastArenaOfAChainGrowsWithTheRootOfItsLength) {
+  // Segments of 14, 13, ... layers cover 105.
+  const auto model = stack(std::vector<std::string>(100, "activation=relu"));
+  EXPECT_LE(Plan(model->graph, {.training = true, .arena_limit = 0}).arena_bytes,
+            weight_bytes + (14 + 4) * activation_bytes);
+}
+
+TEST(Plan, NarrowingHalvesWhatIsStored) {
+  const auto model = stack(std::vector<std::string>(40, "activation=relu"));
+  EXPECT_LE(Plan(model->graph, {.training = true, .narrow_saved = true}).arena_bytes,
+            weight_bytes + (20 + 4) * activation_bytes);
+}
+
+/// Qwen3-0.6B's blocks on 256 tokens, with adapters on frozen 4-bit matrices.
+std::unique_ptr<Model> adapted_transformer(size_t blocks) {
+  constexpr std::string_view block =
+      "[norm{0}]; type=rms_norm; trainable=false;"
+      "[q{0}]; {2} unit=2048; [qn{0}]; {3} [qr{0}]; {4}"
+      "[k{0}]; {2} unit=1024; input_layers=norm{0}; [kn{0}]; {3} [kr{0}]; {4}"
+      "[v{0}]; {2} unit=1024; input_layers=norm{0};"
+      "[mix{0}]; type=grouped_query_attention; num_heads=16; num_kv_heads=8;"
+      "input_layers=qr{0},kr{0},v{0}; [o{0}]; {2} unit=1024;"
+      "[mid{0}]; type=addition; input_layers=x{0},o{0}; [pre{0}]; type=rms_norm; trainable=false;"
+      "[gate{0}]; {2} unit=3072; [up{0}]; {2} unit=3072; input_layers=pre{0};"
+      "[glu{0}]; type=swiglu; input_layers=gate{0},up{0}; [down{0}]; {2} unit=1024;"
+      "[x{1}]; type=addition; input_layers=mid{0},down{0};";
+  std::string ini = "[model]; loss=mse; model_tensor_type=Q4_0-FP32;"
+                    "[x0]; type=input; input_shape=1:256:1024;";
+  for (size_t i = 0; i < blocks; ++i)
+    ini += fmt::format(block, i, i + 1, "type=fully_connected; disable_bias=true; lora_rank=8;",
+                       "type=rms_norm; head_dim=128; trainable=false;",
+                       "type=rotary; head_dim=128; theta=1000000;");
+  return model_of(ini);
+}
+
+TEST(Plan, ATransformerStoresItsProductsAndUnderALimitOnlyTheBordersOfItsBlocks) {
+  constexpr size_t blocks = 28, narrow_row_bytes = 256 * 1024 * 2;
+  const auto model = adapted_transformer(blocks);
+  PlanOptions options{.training = true, .narrow_saved = true, .recompute_cheap = true};
+  for (const std::string &type : repeats_of(model->graph, options))
+    EXPECT_TRUE(type != "fully_connected" && type != "grouped_query_attention") << type;
+  // In units of the width: two sums, q, k, v, the attention's result, gate and up.
+  constexpr size_t stored = 2 + 2 + 1 + 1 + 2 + 3 + 3, one_block_in_floats = 2 * 30;
+  EXPECT_LE(Plan(model->graph, options).arena_bytes,
+            (blocks * stored + one_block_in_floats) * narrow_row_bytes);
+
+  const size_t least = least_arena_bytes(model->graph, options);
+  EXPECT_LE(least, (2 * blocks + one_block_in_floats) * narrow_row_bytes);
+  for (size_t limit : {least, 3 * least}) {
+    options.arena_limit = limit;
+    EXPECT_LE(Plan(model->graph, options).arena_bytes, limit);
+  }
+}
+
+TEST(Plan, NarrowingLeavesIndicesExact) {
+  // The ids pass through the arena, and BF16 has no room for most numbers below 5,000.
+  const auto model = model_of("[model]; batch_size=8; loss=mse; [in]; type=input;"
+                              "input_shape=1:4:1; [ids]; type=roll; axis=2; shift=1;"
+                              "[row]; type=flatten; [e]; type=embedding; in_dim=5000; out_dim=4");
+  for (size_t limit : {none, size_t{0}})
+    EXPECT_EQ(
+        gradients_of(model->graph, model->cpu, {.narrow_saved = true, .arena_limit = limit}, 8)
+            .by_weight,
+        gradients_of(model->graph, model->cpu, {}, 8).by_weight);
+}
+
+TEST(Plan, TheBenchmarksArenasAreWithinFivePercentOfTheLargestLiveSet) {
+  for (const char *name : {"mlp", "cnn", "lstm", "transformer", "mobilenet", "resnet18"}) {
+    const auto model =
+        Model::open(source_path(fmt::format("benchmarks/{}.ini", name)), "", {}, {.threads = 2});
+    const size_t free = Plan{model->graph, {.training = true}}.arena_bytes;
+    for (const PlanOptions &options : {PlanOptions{},
+                                       {.training = true},
+                                       {.training = true, .narrow_saved = true},
+                                       {.training = true, .arena_limit = free / 2}}) {
+      const Plan plan{model->graph, options};
+      EXPECT_LE(plan.arena_bytes, plan.live_bytes * 105 / 100) << name;
+    }
+  }
 }
 
 TEST(Arena, BlocksThatLiveTogetherNeverOverlap) {

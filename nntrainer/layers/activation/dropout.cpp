@@ -21,6 +21,8 @@ public:
   void declare(Declaration &d) override {
     x = d.input(any_layout);
     y = rate > 0 ? d.output_like(x, InPlace::Allowed) : d.output_view(x, d.shape(x));
+    if (rate > 0)
+      d.needs_whole_batch();
   }
 
   void forward(const Step &s) const override { apply_mask(s, s[x], s[y]); }

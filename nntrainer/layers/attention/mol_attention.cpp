@@ -74,7 +74,7 @@ public:
     if (d.input_count() == 4) {
       length = d.input();
       d.no_gradient(length);
-      d.keep_for_backward(length);
+      d.keep_exact(length);
     }
     check_inputs(d);
 

@@ -71,7 +71,9 @@ public:
     d.keep_for_gradient_of(to_output.weight, context);
     scratch = d.scratch(ops::attention_scratch(d.cpu(), q[2], keys));
     if (mask)
-      d.keep_for_backward(mask);
+      d.keep_exact(mask);
+    if (options.dropout_rate > 0)
+      d.needs_whole_batch();
 
     y = d.output(q.with(3, out));
     if (options.return_attention_weight != ReturnedWeights::None)

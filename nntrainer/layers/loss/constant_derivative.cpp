@@ -15,6 +15,7 @@ public:
     y = d.output_like(x);
     label = d.label(d.shape(x), LabelKind::Values);
     d.is_loss();
+    d.needs_whole_batch(); // its gradient is no mean over the samples
   }
 
   void forward(const Step &s) const override {

@@ -36,8 +36,11 @@ protected:
     variance = d.scratch({sets[0], sets[2]}, Pass::Forward);
     forward_sums = d.scratch(ops::column_norm_scratch(sets), Pass::Forward);
     backward_sums = d.scratch(ops::column_norm_scratch(sets), Pass::Backward);
-    for (Slot slot : {x, mean, variance})
-      d.keep_for_backward(slot);
+    d.keep_for_backward(x);
+    d.keep_exact(mean);
+    d.keep_exact(variance);
+    if (!scope.per_sample)
+      d.needs_whole_batch();
   }
 
   static Shape weight_shape(const Declaration &d, size_t axis) {

@@ -35,8 +35,8 @@ public:
     if (kind == PoolingKind::Max)
       positions = d.saved_like(y, ops::max_pool_position_type(geometry));
     if (kind == PoolingKind::GlobalMax) {
-      d.keep_for_backward(x);
-      d.keep_for_backward(y);
+      d.keep_exact(x);
+      d.keep_exact(y);
     }
   }
 

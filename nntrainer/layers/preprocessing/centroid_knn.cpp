@@ -44,6 +44,7 @@ public:
     counts = d.weight({.name = "num_samples", .shape = {classes}, .role = WeightRole::State});
     centroid_gradient = d.scratch({features}, Pass::Backward);
     d.keep_for_backward(x);
+    d.needs_whole_batch();
   }
 
   void forward(const Step &s) const override {

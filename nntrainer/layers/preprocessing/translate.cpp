@@ -57,6 +57,7 @@ public:
   void declare(Declaration &d) override {
     x = d.input();
     y = d.output_like(x);
+    d.needs_whole_batch();
   }
 
   void forward(const Step &s) const override {

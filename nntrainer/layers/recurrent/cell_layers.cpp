@@ -135,6 +135,7 @@ public:
 
   void declare(Declaration &d) override {
     CellLayer::declare(d);
+    d.needs_whole_batch();
     const Shape state = d.shape(before[0]);
     if (options.test)
       for (size_t i = 0;

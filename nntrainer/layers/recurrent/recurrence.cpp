@@ -11,6 +11,8 @@ Recurrence::Recurrence(Declaration &d, Slot x, Route route, const RecurrentOptio
     : cell{make(options)}, form{cell->form()}, route{route}, unit{options.unit},
       dropout_rate{options.dropout_rate}, x{x} {
   declare_weights(d, options);
+  if (dropout_rate > 0)
+    d.needs_whole_batch();
 
   const size_t batch = d.shape(x)[0], width = d.shape(x)[3];
   const auto kept = [&](size_t steps, size_t columns) {

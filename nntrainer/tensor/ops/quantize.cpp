@@ -142,4 +142,11 @@ void convert(Cpu &cpu, const Tensor &from, const Tensor &to) {
     refuse(floats.values(), traits.name);
 }
 
+void narrow_to_bf16(Cpu &cpu, const Tensor &from, void *to) {
+  const auto narrow = cpu.kernels().quantized->convert_bf16.narrow;
+  cpu.parallel_ranges(from.elements(), elements_per_task, [&](size_t begin, size_t end) {
+    narrow(from.data() + begin, static_cast<uint16_t *>(to) + begin, end - begin);
+  });
+}
+
 } // namespace nntrainer::ops

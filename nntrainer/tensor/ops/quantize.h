@@ -19,4 +19,7 @@ DataType type_that_fits(DataType wanted, size_t row_length);
 /// the caller adds the tensor's name.
 void convert(Cpu &cpu, const Tensor &from, const Tensor &to);
 
+/// Rounds a contiguous FP32 tensor, and passes NaN and infinity on.
+void narrow_to_bf16(Cpu &cpu, const Tensor &from, void *to);
+
 } // namespace nntrainer::ops

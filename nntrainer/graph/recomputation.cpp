@@ -1,0 +1,152 @@
+#include "nntrainer/graph/recomputation.h"
+
+#include "nntrainer/graph/replay.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace nntrainer {
+namespace {
+
+using Choice = Replay::Choice;
+
+/// Drops what nearly free tasks can bring back from stored values, where that saves memory.
+Choice without_the_nearly_free(const Replay &replay, Choice dropped) {
+  Replay::Estimate now = replay.estimate(dropped);
+  for (size_t task = 0; task < replay.forward_tasks(); ++task) {
+    if (!replay.stage(task).nearly_free)
+      continue;
+    Choice tried = dropped;
+    for (size_t buffer : replay.stage(task).writes)
+      tried[buffer] = static_cast<char>(replay.value(buffer).may_drop);
+    if (tried == dropped)
+      continue;
+    if (Replay::Estimate then = replay.estimate(tried); then.costly_repeats == now.costly_repeats &&
+                                                        then.peak_bytes <= now.peak_bytes &&
+                                                        then.summed_bytes < now.summed_bytes) {
+      dropped = std::move(tried);
+      now = std::move(then);
+    }
+  }
+  return dropped;
+}
+
+/// Cuts the forward pass into the segments that need the least memory, and stores only what crosses
+/// a cut. A segment is repeated while the checkpoints before it are alive, so later ones are
+/// shorter.
+Choice checkpoints_only(const Replay &replay) {
+  const size_t tasks = replay.forward_tasks();
+  const auto is_stored = [](const Replay::Value &value, size_t cut) {
+    return value.last_forward_reader >= cut || (!value.may_drop && value.read_by_backward);
+  };
+
+  // For the tasks from each one on: their least peak, and where their first segment then ends.
+  std::vector<size_t> least(tasks + 1, none), ends(tasks);
+  least[tasks] = 0;
+  for (size_t end = tasks; end > 0; --end) {
+    size_t inside = 0, stored = 0;
+    for (size_t first = end; first-- > 0;) {
+      inside = std::max(inside, replay.stage(first).working_bytes);
+      for (size_t buffer : replay.stage(first).writes) {
+        const Replay::Value &value = replay.value(buffer);
+        inside += value.read_by_backward ? value.bytes : 0;
+        stored += is_stored(value, end) ? value.stored_bytes : 0;
+      }
+      if (const size_t peak = std::max(inside, stored + least[end]); peak <= least[first]) {
+        least[first] = peak;
+        ends[first] = end;
+      }
+    }
+  }
+
+  Choice dropped = replay.storing_all();
+  for (size_t task = 0, end = 0; task < tasks; ++task) {
+    end = task == end ? ends[task] : end;
+    for (size_t buffer : replay.stage(task).writes)
+      if (const Replay::Value &value = replay.value(buffer); value.may_drop)
+        dropped[buffer] = static_cast<char>(!is_stored(value, end));
+  }
+  return dropped;
+}
+
+/// The repeated tasks, first those that cost the most for each byte that they save.
+std::vector<size_t> by_worth(const Replay &replay, const Choice &dropped,
+                             const std::vector<char> &repeated) {
+  std::vector<size_t> tasks;
+  std::vector<double> worth(repeated.size());
+  // Of equals the last comes first, as its values are stored for the shortest time.
+  for (size_t task = repeated.size(); task-- > 0;) {
+    if (!repeated[task])
+      continue;
+    size_t bytes = 1;
+    for (size_t buffer : replay.stage(task).writes)
+      if (const Replay::Value &value = replay.value(buffer);
+          dropped[buffer] && (value.read_by_backward || value.last_forward_reader > task))
+        bytes += value.stored_bytes;
+    worth[task] = replay.stage(task).cost / static_cast<double>(bytes);
+    tasks.push_back(task);
+  }
+  std::ranges::stable_sort(tasks, std::greater{}, [&](size_t task) { return worth[task]; });
+  return tasks;
+}
+
+/// Spends the room below `bytes` on sparing repeats, as one fills a knapsack.
+Choice filled(const Replay &replay, Choice dropped, size_t bytes) {
+  Replay::Estimate now = replay.estimate(dropped);
+  bytes = std::max(bytes, now.peak_bytes);
+  // Storing a value may free others, which were stored only to recompute it.
+  for (bool gained = true; std::exchange(gained, false);)
+    for (size_t task : by_worth(replay, dropped, now.repeated)) {
+      if (!now.repeated[task])
+        continue;
+      Choice tried = dropped;
+      for (size_t buffer : replay.stage(task).writes)
+        tried[buffer] = false;
+      if (Replay::Estimate then = replay.estimate(tried); then.peak_bytes <= bytes) {
+        dropped = std::move(tried);
+        now = std::move(then);
+        gained = true;
+      }
+    }
+  return dropped;
+}
+
+} // namespace
+
+Plan plan_recomputation(const Graph &graph, const Plan &plain, const PlanOptions &options) {
+  const Replay replay{graph, plain, options};
+  const size_t limit = options.arena_limit;
+  const Choice all = replay.storing_all();
+  if (!options.recompute_cheap)
+    if (Plan plan = replay.plan(all); plan.arena_bytes <= limit)
+      return plan;
+
+  const Choice thin = without_the_nearly_free(replay, all);
+  Plan fallback = replay.plan(thin);
+  const bool thin_fits = fallback.arena_bytes <= limit;
+  if (thin_fits && options.recompute_cheap)
+    return fallback;
+
+  const Choice start = thin_fits ? thin : filled(replay, checkpoints_only(replay), 0);
+  if (!thin_fits)
+    for (const Choice *choice : {&start, &all})
+      if (Plan plan = replay.plan(*choice); plan.arena_bytes < fallback.arena_bytes)
+        fallback = std::move(plan);
+
+  // The estimate knows no gaps, so aim lower by as much as the arena turns out too large.
+  constexpr size_t attempts = 6;
+  size_t aim = limit;
+  for (size_t attempt = 0; attempt < attempts && fallback.arena_bytes <= limit; ++attempt) {
+    Choice choice = filled(replay, start, aim);
+    if (!thin_fits) // a checkpoint may have become cheap to recompute
+      choice = filled(replay, without_the_nearly_free(replay, choice), aim);
+    Plan plan = replay.plan(choice);
+    if (plan.arena_bytes <= limit)
+      return plan;
+    aim = std::min(aim, replay.estimate(choice).peak_bytes);
+    aim -= std::min(aim, (plan.arena_bytes - limit) << attempt);
+  }
+  return fallback;
+}
+
+} // namespace nntrainer
