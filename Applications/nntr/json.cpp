@@ -27,6 +27,16 @@ Json ports(const std::vector<nntr::Port> &all) {
   return result;
 }
 
+Json memory(const std::optional<nntr::MemoryPlan> &plan) {
+  if (!plan)
+    return {};
+  return {
+      {"weight_bytes", plan->weight_bytes},         {"optimizer_bytes", plan->optimizer_bytes},
+      {"activation_bytes", plan->activation_bytes}, {"buffer_bytes", plan->buffer_bytes},
+      {"samples_at_once", plan->samples_at_once},   {"recomputed_layers", plan->recomputed_layers},
+      {"streamed_bytes", plan->streamed_bytes}};
+}
+
 void add_answer(Json &object, const Answer &answer, std::span<const std::string> class_names) {
   if (answer.choice) {
     const size_t number = answer.choice->number;
@@ -92,7 +102,9 @@ std::string summary(const nntr::Summary &summary, std::span<const std::string> c
                {"parameters", summary.parameters},
                {"trainable_parameters", summary.trainable_parameters},
                {"training_bytes", or_null(summary.training_bytes)},
-               {"inference_bytes", summary.inference_bytes}});
+               {"inference_bytes", summary.inference_bytes},
+               {"training_memory", memory(summary.training_memory)},
+               {"inference_memory", memory(summary.inference_memory)}});
 }
 
 std::string weight(const nntr::WeightReport &report) {

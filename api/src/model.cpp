@@ -5,7 +5,7 @@
 #include "nntrainer/formats/ini.h"
 
 #include "nntrainer/models/benchmark.h"
-#include "nntrainer/models/footprint.h"
+#include "nntrainer/models/budget.h"
 #include "nntrainer/models/inference.h"
 #include "nntrainer/models/language/logits.h"
 #include "nntrainer/models/quantization.h"
@@ -21,8 +21,10 @@ namespace engine = nntrainer;
 namespace {
 
 engine::Environment environment_of(const LoadOptions &options) {
-  engine::Environment environment{
-      .threads = options.threads, .seed = options.seed, .profile = options.profile};
+  engine::Environment environment{.threads = options.threads,
+                                  .seed = options.seed,
+                                  .profile = options.profile,
+                                  .memory_limit = options.memory_limit};
   if (options.on_warning)
     environment.warn = options.on_warning;
   return environment;
@@ -37,9 +39,6 @@ engine::DecoderOptions decoding_of(const LoadOptions &options) {
 
 std::unique_ptr<engine::Model> in_wanted_type(std::unique_ptr<engine::Model> model,
                                               const LoadOptions &options) {
-  if (options.memory_limit > 0)
-    engine::fail(
-        "a memory limit is only for pretrained language models; a smaller batch needs less memory");
   return options.type.empty() ? std::move(model)
                               : engine::with_weight_type(*model, weight_type(options.type)).model;
 }
@@ -75,7 +74,7 @@ Model::~Model() = default;
 
 Model Model::load(const std::string &path, const LoadOptions &options) {
   const size_t resident_before = engine::resident_bytes();
-  const engine::Environment environment = environment_of(options);
+  engine::Environment environment = environment_of(options);
   auto state = std::make_unique<State>(State{.decoding = decoding_of(options)});
   if (!engine::is_pretrained(path)) {
     state->described = in_wanted_type(
@@ -83,6 +82,7 @@ Model Model::load(const std::string &path, const LoadOptions &options) {
     return Model{std::move(state)};
   }
 
+  environment.memory_limit = 0; // the decoder budgets for itself
   if (!options.weights.empty())
     engine::fail("{}: a pretrained model brings its own weights, so it cannot take {}", path,
                  options.weights);
@@ -193,6 +193,7 @@ Summary Model::summary() const {
   Summary summary = summarize(state->model());
   if (is_pretrained()) {
     summary.inference_bytes = state->decoder->planned_bytes();
+    summary.inference_memory.reset();
     summary.trainable_parameters = 0;
   }
   return summary;
@@ -207,7 +208,7 @@ BenchmarkReport Model::benchmark(const BenchmarkOptions &options) {
       state->described_model("time steps; time its tokens"), !options.inference, options.seconds);
   std::ranges::sort(times);
   return {times[times.size() / 2], times.size(),
-          engine::planned_bytes(state->model(), !options.inference)};
+          engine::footprint_of(state->model(), !options.inference).bytes()};
 }
 
 Profile Model::profile() const {

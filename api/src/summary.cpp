@@ -1,7 +1,7 @@
 #include "api/src/summary.h"
 
 #include "nntrainer/graph/weight_forms.h"
-#include "nntrainer/models/footprint.h"
+#include "nntrainer/models/budget.h"
 
 namespace nntr {
 namespace {
@@ -54,17 +54,28 @@ LayerSummary summarize(const Graph &graph, const Node &node) {
   return layer;
 }
 
+MemoryPlan memory_plan(const nntrainer::Footprint &footprint) {
+  return {footprint.weights,       footprint.optimizer,       footprint.arena,
+          footprint.buffers,       footprint.samples_at_once, footprint.repeated_layers,
+          footprint.streamed_bytes};
+}
+
 } // namespace
 
 Summary summarize(const nntrainer::Model &model) {
   const Graph &graph = model.graph;
+  const nntrainer::Footprint inference = footprint_of(model, false);
   Summary summary{.inputs = ports(graph.inputs),
                   .labels = ports(graph.labels),
                   .outputs = ports(graph.outputs),
                   .batch_size = graph.batch_size,
-                  .inference_bytes = nntrainer::planned_bytes(model, false)};
-  if (model.lacks_for_training().empty())
-    summary.training_bytes = nntrainer::planned_bytes(model, true);
+                  .inference_bytes = inference.bytes(),
+                  .inference_memory = memory_plan(inference)};
+  if (model.lacks_for_training().empty()) {
+    const nntrainer::Footprint training = footprint_of(model, true);
+    summary.training_bytes = training.bytes();
+    summary.training_memory = memory_plan(training);
+  }
 
   for (const Node &node : graph.nodes)
     if (!node.is_reorder)

@@ -1,6 +1,7 @@
 #include "nntrainer/formats/bin_tensor.h"
 
 #include "nntrainer/formats/interleaved_blocks.h"
+#include "nntrainer/graph/paging.h"
 #include "nntrainer/graph/weight_forms.h"
 
 #include <algorithm>
@@ -48,30 +49,39 @@ size_t BinTensor::bytes() const {
 }
 
 HeldTensor BinTensor::read(Cpu &cpu, const InputFile &file, size_t offset,
-                           std::optional<BinLayout> layout) const {
-  uint16_t found = 0;
-  if (tag()) {
+                           std::optional<BinLayout> layout, const LeaveInFile &leave) const {
+  const std::string place = fmt::format("{}: {}:", file.path(), weight.name());
+  if (uint16_t found = 0; tag()) {
     file.read(offset, std::as_writable_bytes(std::span{&found, 1}));
     offset += sizeof found;
+    if (found != tag())
+      fail("{} it has the quantisation scheme {}, not {}", place, found, *tag());
   }
+  const bool is_interleaved = type == DataType::Q4_K || (type == DataType::Q4_0 && !is_qint4() &&
+                                                         weight.spec.is_transposed_when_narrow());
+  const size_t together =
+      is_interleaved ? at_place(place, [&] { return rows_together(type, layout); }) : 1;
+  // Half precision lies in the order of FP32, which is not that of narrow weights.
+  if (leave && !is_qint4() && (type == DataType::FP32 || is_quantized(type)))
+    if (HeldTensor left = leave(weight, {offset, type, together}))
+      return left;
+
   HeldTensor stored = HeldTensor::allocate(
       is_quantized(type) ? weight.spec.shape_in(type) : weight.spec.shape, type);
   const std::span<std::byte> bytes = stored.tensor.bytes();
   file.read(offset, bytes);
   if (!is_quantized(type))
     return recast(cpu, stored, DataType::FP32);
+  if (!is_interleaved && !is_qint4())
+    return stored;
 
-  return at_place(fmt::format("{}: {}:", file.path(), weight.name()), [&] {
-    if (tag() && found != tag())
-      fail("it has the quantisation scheme {}, not {}", found, *tag());
-    if (!tag() && (type != DataType::Q4_0 || !weight.spec.is_transposed_when_narrow()))
-      return stored;
+  return at_place(place, [&] {
     HeldTensor plain = HeldTensor::allocate(stored.tensor.shape(), type);
     const size_t level_bytes = plain.tensor.elements() / 2;
     if (is_qint4())
       read_osv32(bytes.first(level_bytes), bytes.subspan(level_bytes), 32, plain.tensor);
     else
-      read_interleaved(bytes, rows_together(type, layout), plain.tensor);
+      read_interleaved(bytes, together, plain.tensor);
     return plain;
   });
 }
@@ -79,6 +89,7 @@ HeldTensor BinTensor::read(Cpu &cpu, const InputFile &file, size_t offset,
 void BinTensor::write(Cpu &cpu, AtomicFile &file, const HeldTensor &held) const {
   const HeldTensor floats = in_type(cpu, weight, held, DataType::FP32);
   at_place(weight.name() + ":", [&] { file.write(recast(cpu, floats, type).tensor.bytes()); });
+  release(held);
 }
 
 void check_bin_can_hold(const std::string &path, const Graph &graph) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "nntrainer/base/file.h"
-#include "nntrainer/graph/tensor_store.h"
+#include "nntrainer/formats/weight_place.h"
 
 namespace nntrainer {
 
@@ -14,8 +14,8 @@ public:
   size_t bytes() const;
 
   /// Gives FP32, or plain blocks.
-  HeldTensor read(Cpu &cpu, const InputFile &file, size_t offset,
-                  std::optional<BinLayout> layout) const;
+  HeldTensor read(Cpu &cpu, const InputFile &file, size_t offset, std::optional<BinLayout> layout,
+                  const LeaveInFile &leave = {}) const;
   void write(Cpu &cpu, AtomicFile &file, const HeldTensor &held) const;
 
 private:

@@ -89,21 +89,22 @@ Parts parts_of(const InputFile &file, const Graph &graph) {
 } // namespace
 
 BinContent read_bin(Cpu &cpu, const std::string &path, const Graph &graph,
-                    std::optional<BinLayout> layout) {
+                    std::optional<BinLayout> layout, const LeaveInFile &leave) {
   const InputFile file{path};
   const Parts parts = parts_of(file, graph);
   const std::vector<size_t> order = file_order(graph, parts.counters);
 
   size_t offset = 0;
-  const auto read_into = [&](TensorStore &store, size_t index, bool all_floats) {
+  const auto read_into = [&](TensorStore &store, size_t index, bool all_floats,
+                             const LeaveInFile &may_leave) {
     const BinTensor tensor{graph, graph.weights[index], all_floats};
-    store[index] = tensor.read(cpu, file, offset, layout);
+    store[index] = tensor.read(cpu, file, offset, layout, may_leave);
     offset += tensor.bytes();
   };
 
   BinContent content{TensorStore(graph.weights.size())};
   for (size_t index : order)
-    read_into(content.weights, index, parts.all_floats);
+    read_into(content.weights, index, parts.all_floats, leave);
   if (!parts.counters)
     return content;
 
@@ -114,7 +115,7 @@ BinContent read_bin(Cpu &cpu, const std::string &path, const Graph &graph,
     for (size_t index : order)
       for (TensorStore &moment : training.moments) {
         if (graph.weights[index].trains)
-          read_into(moment, index, true);
+          read_into(moment, index, true, {});
         else if (has_moments(graph, graph.weights[index]))
           offset += float_bytes(graph.weights[index]);
       }

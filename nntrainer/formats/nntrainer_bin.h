@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nntrainer/graph/tensor_store.h"
+#include "nntrainer/formats/weight_place.h"
 
 // nntrainer's `.bin`: the weights in execution order; with Adam, the tag "adam" and m and v of each
 // trained weight; then the epoch and the step. It has no header, so only the graph can read it.
@@ -22,7 +22,7 @@ struct BinContent {
 /// Throws, with both sizes, unless the file has one of the sizes that this graph allows.
 /// A file that is all FP32 is read too, whatever types the graph declares.
 BinContent read_bin(Cpu &cpu, const std::string &path, const Graph &graph,
-                    std::optional<BinLayout> layout);
+                    std::optional<BinLayout> layout, const LeaveInFile &leave = {});
 
 void write_bin(Cpu &cpu, const std::string &path, const Graph &graph, const BinContent &content);
 

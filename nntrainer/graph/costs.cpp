@@ -46,8 +46,19 @@ double forward_cost(const Node &node) {
   return bytes + multiply_adds(node.spec) / multiply_adds_per_byte;
 }
 
+double plan_cost(const Graph &graph, const Plan &plan) {
+  double cost = 0;
+  for (const Task &task : plan.tasks)
+    if (task.kind == Task::Kind::Forward || task.kind == Task::Kind::Repeat)
+      cost += forward_cost(graph.nodes[task.node]);
+    else if (task.kind == Task::Kind::Backward)
+      cost += 2 * forward_cost(graph.nodes[task.node]);
+  return cost;
+}
+
 bool is_nearly_free(const Node &node) {
-  return node.is_reorder || (works_in_place(node.spec) && multiply_adds(node.spec) == 0);
+  return node.is_reorder || (works_in_place(node.spec) && !node.spec.needs_whole_batch &&
+                             multiply_adds(node.spec) == 0);
 }
 
 } // namespace nntrainer

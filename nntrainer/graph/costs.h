@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nntrainer/graph/graph.h"
+#include "nntrainer/graph/plan.h"
 
 namespace nntrainer {
 
@@ -8,7 +8,11 @@ namespace nntrainer {
 /// reading or writing one byte takes.
 double forward_cost(const Node &node);
 
-/// A norm, an activation, a gate, a sum: whatever works element by element, and so in place.
+/// The same for all the layers' passes in a plan.
+double plan_cost(const Graph &graph, const Plan &plan);
+
+/// A norm, an activation, a gate, a sum: whatever works in place and in one pass over memory, which
+/// a norm with statistics of the whole batch does not.
 bool is_nearly_free(const Node &node);
 
 } // namespace nntrainer

@@ -4,6 +4,7 @@
 #include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 #include "nntrainer/tensor/ops/quantize.h"
+#include "nntrainer/tensor/ops/relu_mask.h"
 
 #include <algorithm>
 
@@ -12,8 +13,8 @@ namespace nntrainer {
 Executor::Executor(const Graph &graph, const PlanOptions &options, const TensorStore &weights,
                    Cpu &cpu, Profiler *profiler)
     : graph{graph}, plan{graph, options},
-      weights{working_weights(cpu, graph, weights, options.training)}, cpu{cpu},
-      arena{plan.arena_bytes}, profiler{profiler} {
+      weights{working_weights(cpu, graph, weights, options.training)},
+      pager{graph, plan, this->weights}, cpu{cpu}, arena{plan.arena_bytes}, profiler{profiler} {
   for (const Node &node : graph.nodes) {
     tensors.resize(std::max(tensors.size(), node.spec.slots.size()));
     stream_names.push_back(Random{0}.fork(node.name).bits());
@@ -92,7 +93,9 @@ void Executor::run(size_t first_task, size_t end_task, GradientSink sink) {
   for (size_t index = first_task; index < end_task; ++index) {
     const Task &task = plan.tasks[index];
     const auto start = profiler ? Profiler::Clock::now() : Profiler::Clock::time_point{};
+    pager.before(index);
     at_place(graph.nodes[task.node].place, [&] { run_task(task, sink); });
+    pager.after(index);
     if (profiler)
       profiler->record(profiled_items[index], start, Profiler::Clock::now());
   }
@@ -110,6 +113,11 @@ void Executor::run_task(const Task &task, GradientSink sink) {
     const Tensor wide = flat(task.tensors[1]);
     return ops::convert(cpu, {address(task.tensors[0]), wide.shape(), DataType::BF16}, wide);
   }
+  case Task::Kind::MakeMask:
+    return ops::make_relu_mask(cpu, flat(task.tensors[0]), address(task.tensors[1]));
+  case Task::Kind::ApplyMask:
+    return ops::apply_relu_mask(cpu, address(task.tensors[0]), flat(task.gradients[0]),
+                                flat(task.gradients[1]));
   case Task::Kind::Zero:
     return ops::fill(cpu, 0, flat(task.gradients[0]));
   case Task::Kind::Sum:

@@ -2,8 +2,7 @@
 
 #include "nntrainer/base/page_buffer.h"
 #include "nntrainer/base/profiler.h"
-#include "nntrainer/graph/plan.h"
-#include "nntrainer/graph/tensor_store.h"
+#include "nntrainer/graph/paging.h"
 
 namespace nntrainer {
 
@@ -47,6 +46,7 @@ private:
   const Graph &graph;
   const Plan plan;
   const TensorStore weights;
+  const WeightPager pager;
   Cpu &cpu;
   AlignedBuffer arena;
   std::vector<PageBuffer> state_memory;

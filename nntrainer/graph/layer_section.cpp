@@ -72,10 +72,9 @@ LayerSection::LayerSection(Section given) : section{std::move(given)} {
   SectionReader reader{section};
   options = reader.read<CommonOptions>(properties);
   options.shared_from = lower_case(options.shared_from);
-  for (std::string_view key : {"type", "name", "print"})
+  for (std::string_view key : {"type", "name", "print", "loss_scale"})
     reader.allow(key);
   refuse_unless(reader, section, "engine", "cpu", "an engine other than the CPU");
-  refuse_unless(reader, section, "loss_scale", "1", "mixed precision");
 
   try {
     layer = layer_type.create(reader);

@@ -3,6 +3,7 @@
 #include "nntrainer/graph/fusion.h"
 #include "nntrainer/graph/memory_planner.h"
 #include "nntrainer/graph/recomputation.h"
+#include "nntrainer/graph/relu_masks.h"
 
 #include <algorithm>
 
@@ -222,10 +223,18 @@ private:
 
 Plan::Plan(const Graph &graph, const PlanOptions &options) : training{options.training} {
   Scheduler{*this, graph, options}.schedule();
+  if (training && options.fuse)
+    mask_relus(graph, *this);
   if (training && (options.narrow_saved || options.recompute_cheap || options.arena_limit != none))
     *this = plan_recomputation(graph, *this, options);
   else
     plan_memory(*this, options.reuse_memory);
+}
+
+size_t Plan::source_of(size_t buffer) const {
+  while (buffers[buffer].view_of != none)
+    buffer = buffers[buffer].view_of;
+  return buffer;
 }
 
 size_t least_arena_bytes(const Graph &graph, PlanOptions options) {

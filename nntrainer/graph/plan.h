@@ -32,11 +32,13 @@ struct Task {
     Backward,
     /// Forward once more. A weight that the layer changes has a buffer here, for a copy.
     Repeat,
-    Narrow, ///< tensors[1] = tensors[0] in BF16
-    Widen,  ///< tensors[1] = tensors[0] in FP32
-    Zero,   ///< gradients[0] = 0, for an output that no gradient reaches
-    Sum,    ///< gradients[2] = gradients[0] + gradients[1], where a tensor has two readers
-    Update, ///< gradients[0] is the finished gradient of `weight`
+    Narrow,    ///< tensors[1] = tensors[0] in BF16
+    Widen,     ///< tensors[1] = tensors[0] in FP32
+    MakeMask,  ///< tensors[1] = where tensors[0], a ReLU's output, is positive
+    ApplyMask, ///< gradients[1] = gradients[0] under the mask tensors[0]
+    Zero,      ///< gradients[0] = 0, for an output that no gradient reaches
+    Sum,       ///< gradients[2] = gradients[0] + gradients[1], where a tensor has two readers
+    Update,    ///< gradients[0] is the finished gradient of `weight`
   };
 
   Kind kind;
@@ -56,7 +58,7 @@ struct PlanOptions {
   bool hold_clipped_gradients = true;
   /// Results depend on neither of these.
   bool reuse_memory = true;
-  bool fuse = true;
+  bool fuse = true; ///< activations into epilogues, and ReLUs' gradients into masks
   /// For decoding. The layers after the last that has state treat each token alone, so they run
   /// only for tokens whose logits are wanted, and on at most this many at once.
   size_t tail_rows = 0;
@@ -73,6 +75,9 @@ struct PlanOptions {
 /// The schedule of one step and the layout of its arena, for up to the graph's batch size.
 struct Plan {
   Plan(const Graph &graph, const PlanOptions &options);
+
+  /// The buffer of which this one is a view, or else itself.
+  size_t source_of(size_t buffer) const;
 
   bool training;
   std::vector<Task> tasks;

@@ -10,15 +10,35 @@ namespace {
 
 using Choice = Replay::Choice;
 
+/// Each trial walks the whole plan, so a very deep graph tries several tasks at once.
+std::vector<std::span<const size_t>> trials(std::span<const size_t> tasks) {
+  constexpr size_t most_trials = 1500;
+  std::vector<std::span<const size_t>> groups;
+  const size_t size = divide_up(tasks.size(), most_trials);
+  for (size_t first = 0; first < tasks.size(); first += size)
+    groups.push_back(tasks.subspan(first, std::min(size, tasks.size() - first)));
+  return groups;
+}
+
+/// `dropped`, with the fate `to` for what these tasks write and had the fate `from`.
+Choice changed(const Replay &replay, Choice dropped, std::span<const size_t> tasks,
+               Replay::Fate from, Replay::Fate to) {
+  for (size_t task : tasks)
+    for (size_t buffer : replay.stage(task).writes)
+      if (dropped[buffer] == from && replay.value(buffer).may_drop)
+        dropped[buffer] = to;
+  return dropped;
+}
+
 /// Drops what nearly free tasks can bring back from stored values, where that saves memory.
 Choice without_the_nearly_free(const Replay &replay, Choice dropped) {
   Replay::Estimate now = replay.estimate(dropped);
-  for (size_t task = 0; task < replay.forward_tasks(); ++task) {
-    if (!replay.stage(task).nearly_free)
-      continue;
-    Choice tried = dropped;
-    for (size_t buffer : replay.stage(task).writes)
-      tried[buffer] = static_cast<char>(replay.value(buffer).may_drop);
+  std::vector<size_t> tasks;
+  for (size_t task = 0; task < replay.forward_tasks(); ++task)
+    if (replay.stage(task).nearly_free)
+      tasks.push_back(task);
+  for (std::span<const size_t> trial : trials(tasks)) {
+    Choice tried = changed(replay, dropped, trial, Replay::Stored, Replay::Dropped);
     if (tried == dropped)
       continue;
     if (Replay::Estimate then = replay.estimate(tried); then.costly_repeats == now.costly_repeats &&
@@ -64,7 +84,7 @@ Choice checkpoints_only(const Replay &replay) {
     end = task == end ? ends[task] : end;
     for (size_t buffer : replay.stage(task).writes)
       if (const Replay::Value &value = replay.value(buffer); value.may_drop)
-        dropped[buffer] = static_cast<char>(!is_stored(value, end));
+        dropped[buffer] = is_stored(value, end) ? Replay::Stored : Replay::Dropped;
   }
   return dropped;
 }
@@ -95,17 +115,48 @@ Choice filled(const Replay &replay, Choice dropped, size_t bytes) {
   Replay::Estimate now = replay.estimate(dropped);
   bytes = std::max(bytes, now.peak_bytes);
   // Storing a value may free others, which were stored only to recompute it.
-  for (bool gained = true; std::exchange(gained, false);)
-    for (size_t task : by_worth(replay, dropped, now.repeated)) {
-      if (!now.repeated[task])
+  for (bool gained = true; std::exchange(gained, false);) {
+    const std::vector<size_t> tasks = by_worth(replay, dropped, now.repeated);
+    for (const auto &[from, to] :
+         {std::pair{Replay::Fleeting, Replay::Dropped}, {Replay::Dropped, Replay::Stored}})
+      for (std::span<const size_t> trial : trials(tasks)) {
+        if (std::ranges::none_of(trial, [&](size_t task) { return now.repeated[task]; }))
+          continue;
+        Choice tried = changed(replay, dropped, trial, from, to);
+        if (tried == dropped)
+          continue;
+        if (Replay::Estimate then = replay.estimate(tried); then.peak_bytes <= bytes) {
+          dropped = std::move(tried);
+          now = std::move(then);
+          gained = true;
+        }
+      }
+  }
+  return dropped;
+}
+
+/// The last resort: drops checkpoints that the cuts did not see through, and holds the cheapest
+/// values of a segment not even for its backward pass. That may cost half a forward pass.
+Choice squeezed(const Replay &replay, Choice dropped) {
+  Replay::Estimate now = replay.estimate(dropped);
+  double most_cost = now.cost;
+  for (size_t task = 0; task < replay.forward_tasks(); ++task)
+    most_cost += replay.stage(task).cost / 2;
+
+  std::vector<size_t> tasks =
+      by_worth(replay, dropped, std::vector<char>(replay.forward_tasks(), true));
+  std::ranges::reverse(tasks);
+  for (const auto &[from, to] :
+       {std::pair{Replay::Stored, Replay::Dropped}, {Replay::Dropped, Replay::Fleeting}})
+    for (std::span<const size_t> trial : trials(tasks)) {
+      Choice tried = changed(replay, dropped, trial, from, to);
+      if (tried == dropped)
         continue;
-      Choice tried = dropped;
-      for (size_t buffer : replay.stage(task).writes)
-        tried[buffer] = false;
-      if (Replay::Estimate then = replay.estimate(tried); then.peak_bytes <= bytes) {
+      if (Replay::Estimate then = replay.estimate(tried);
+          then.cost <= most_cost && std::pair{then.peak_bytes, then.summed_bytes} <
+                                        std::pair{now.peak_bytes, now.summed_bytes}) {
         dropped = std::move(tried);
         now = std::move(then);
-        gained = true;
       }
     }
   return dropped;
@@ -127,11 +178,18 @@ Plan plan_recomputation(const Graph &graph, const Plan &plain, const PlanOptions
   if (thin_fits && options.recompute_cheap)
     return fallback;
 
-  const Choice start = thin_fits ? thin : filled(replay, checkpoints_only(replay), 0);
-  if (!thin_fits)
-    for (const Choice *choice : {&start, &all})
-      if (Plan plan = replay.plan(*choice); plan.arena_bytes < fallback.arena_bytes)
-        fallback = std::move(plan);
+  const auto consider = [&](const Choice &choice) {
+    if (Plan plan = replay.plan(choice); plan.arena_bytes < fallback.arena_bytes)
+      fallback = std::move(plan);
+  };
+  Choice start = thin;
+  if (!thin_fits) {
+    consider(all);
+    const Choice checkpoints = checkpoints_only(replay);
+    consider(start = filled(replay, checkpoints, 0));
+    if (fallback.arena_bytes > limit)
+      consider(start = filled(replay, squeezed(replay, checkpoints), 0));
+  }
 
   // The estimate knows no gaps, so aim lower by as much as the arena turns out too large.
   constexpr size_t attempts = 6;

@@ -28,20 +28,31 @@ public:
 private:
   void provide_for(size_t task) {
     // Repeats come first, so that no widened copy waits for them.
-    for (size_t buffer : replay.stages[task].reads)
-      if (const size_t writer = replay.values[buffer].writer;
-          dropped[buffer] && !repeated[writer]) {
+    for (size_t buffer : replay.stages[task].reads) {
+      if (!dropped[buffer])
+        continue;
+      const size_t writer = replay.values[buffer].writer;
+      if (!repeated[writer] || (dropped[buffer] == Fleeting && is_stale(buffer))) {
         repeated[writer] = true;
         provide_for(writer);
         events.push_back({Event::Kind::Repeat, writer});
+        for (size_t written : replay.stages[writer].writes)
+          if (dropped[written])
+            needed_in[written] = round;
       }
+      needed_in[buffer] = round;
+    }
     for (size_t buffer : replay.stages[task].reads)
       if (!dropped[buffer] && replay.values[buffer].is_narrowed()) {
-        // Widening again costs less than holding the copy, unless the next layer reads it.
-        if (needed_in[buffer] == none || needed_in[buffer] + 1 < round)
+        if (is_stale(buffer))
           events.push_back({Event::Kind::Widen, buffer});
         needed_in[buffer] = round;
       }
+  }
+
+  /// A copy that can be made again is held only for the next layer.
+  bool is_stale(size_t buffer) const {
+    return needed_in[buffer] == none || needed_in[buffer] + 1 < round;
   }
 
   const Replay &replay;
@@ -127,7 +138,7 @@ private:
   }
 
   size_t current(size_t buffer) const {
-    const size_t copy = buffer == none ? none : copies[replay.source_of(buffer)];
+    const size_t copy = buffer == none ? none : copies[replay.plain.source_of(buffer)];
     return copy == none ? buffer : copy;
   }
 
@@ -147,28 +158,24 @@ Replay::Replay(const Graph &graph, const Plan &plain, const PlanOptions &options
       stages(plain.tasks.size()) {
   for (size_t index = 0; index < stages.size(); ++index)
     note_task(index);
+  store_small_values();
   note_working_memory();
-}
-
-size_t Replay::source_of(size_t buffer) const {
-  while (plain.buffers[buffer].view_of != none)
-    buffer = plain.buffers[buffer].view_of;
-  return buffer;
 }
 
 void Replay::note_task(size_t index) {
   const Task &task = plain.tasks[index];
   const Node &node = graph.nodes[task.node];
   const bool forward = index < forward_tasks();
+  const bool is_mask = task.kind == Task::Kind::MakeMask || task.kind == Task::Kind::ApplyMask;
   Stage &stage = stages[index];
-  if (forward)
+  if (forward && !is_mask)
     stage = {.cost = forward_cost(node), .nearly_free = is_nearly_free(node)};
 
   for (size_t slot = 0; slot < task.tensors.size(); ++slot) {
     if (task.tensors[slot] == none)
       continue;
-    const SlotSpec &spec = node.spec.slots[slot];
-    const size_t buffer = source_of(task.tensors[slot]);
+    const SlotSpec &spec = node.spec.slots[is_mask ? 0 : slot];
+    const size_t buffer = plain.source_of(task.tensors[slot]);
     Value &value = values[buffer];
     if (value.writer != none) {
       stage.reads.push_back(buffer);
@@ -176,21 +183,35 @@ void Replay::note_task(size_t index) {
       value.last_forward_reader = forward ? index : value.last_forward_reader;
     } else if (forward && plain.buffers[buffer].home == Buffer::Home::Arena) {
       stage.writes.push_back(buffer);
+      if (spec.overwrites)
+        stage.overwrites = plain.source_of(task.tensors[spec.overwrites.index]);
       const size_t bytes = plain.buffers[buffer].bytes;
-      // A layer that sees labels, as a loss does, runs once and is exact.
-      const bool scores = node.label != none;
+      // A layer that sees labels, as a loss does, runs once and is exact. So is a mask.
+      const bool is_final = node.label != none || is_mask;
       const bool narrows = options.narrow_saved && spec.type == DataType::FP32 &&
-                           spec.role != Role::Saved && !scores;
+                           spec.role != Role::Saved && !is_final;
       value = {.writer = index,
                .bytes = bytes,
                .stored_bytes = narrows ? bytes / 2 : bytes,
-               .may_drop = !scores};
+               .may_drop = !is_final};
     }
     // A repeat would start from rounded values, so what must be exact is stored.
     if (options.narrow_saved && spec.exact) {
       value.stored_bytes = value.bytes;
       value.may_drop = false;
     }
+  }
+}
+
+/// Statistics and the like take next to no memory, and would cost a whole repeat.
+void Replay::store_small_values() {
+  for (const Stage &stage : stages) {
+    size_t written = 0;
+    for (size_t buffer : stage.writes)
+      written += values[buffer].bytes;
+    for (size_t buffer : stage.writes)
+      if (Value &value = values[buffer]; value.read_by_backward && value.bytes <= written / 32)
+        value.may_drop = false;
   }
 }
 
@@ -212,7 +233,8 @@ Replay::Choice Replay::storing_all() const {
   Choice dropped(values.size());
   for (size_t buffer = 0; buffer < values.size(); ++buffer) {
     const Value &value = values[buffer];
-    dropped[buffer] = value.writer != none && value.may_drop && !value.read_by_backward;
+    if (value.writer != none && value.may_drop && !value.read_by_backward)
+      dropped[buffer] = Dropped;
   }
   return dropped;
 }
@@ -240,9 +262,12 @@ Replay::Estimate Replay::estimate(const Choice &dropped) const {
       continue;
     }
     const Stage &stage = stages[index];
-    for (size_t buffer : stage.reads)
-      set((dropped[buffer] || values[buffer].is_narrowed() ? copied : stored)[buffer], true,
-          values[buffer].bytes);
+    size_t reused = 0;
+    for (size_t buffer : stage.reads) {
+      char &alive = (dropped[buffer] || values[buffer].is_narrowed() ? copied : stored)[buffer];
+      reused += buffer == stage.overwrites && !alive ? values[buffer].bytes : 0;
+      set(alive, true, values[buffer].bytes);
+    }
     if (kind == Event::Kind::Plain) {
       note(stage.working_bytes);
       result.summed_bytes += live;
@@ -255,7 +280,7 @@ Replay::Estimate Replay::estimate(const Choice &dropped) const {
       if (dropped[buffer])
         set(copied[buffer], false, values[buffer].bytes);
     }
-    note(carried + written);
+    note(carried + written - reused);
     result.repeated[index] = true;
     result.cost += stage.cost;
     result.costly_repeats += !stage.nearly_free;

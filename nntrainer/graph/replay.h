@@ -5,12 +5,17 @@
 namespace nntrainer {
 
 /// How the backward pass gets the values of the forward pass. Each is stored, perhaps in 16 bits,
-/// or dropped. The task that wrote a dropped value is repeated, at most once, just before the value
-/// is first needed, and so are those that it depends on, back to stored values.
+/// or dropped. The task that wrote a dropped value is repeated just before the value is first
+/// needed, and so are those that it depends on, back to stored values.
 class Replay {
 public:
-  /// For each buffer, whether it is dropped.
-  using Choice = std::vector<char>;
+  enum Fate : char {
+    Stored,
+    Dropped,
+    Fleeting, ///< dropped once more after each use
+  };
+  /// For each buffer.
+  using Choice = std::vector<Fate>;
 
   /// A buffer that the forward pass writes, together with its views.
   struct Value {
@@ -26,6 +31,7 @@ public:
   /// A task of the plain schedule.
   struct Stage {
     std::vector<size_t> reads, writes; ///< values
+    size_t overwrites = none;          ///< a value that it may write over
     double cost = 0;
     bool nearly_free = false;
     /// Of gradients and scratch, before and during a task of the backward pass. For a forward task,
@@ -64,8 +70,8 @@ private:
   class Rewriter;
 
   void note_task(size_t index);
+  void store_small_values();
   void note_working_memory();
-  size_t source_of(size_t buffer) const;
 
   const Graph &graph;
   const Plan &plain;

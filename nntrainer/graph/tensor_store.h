@@ -15,6 +15,9 @@ struct HeldTensor {
   std::shared_ptr<const void> owner;
   /// If set, this holds the values, and `tensor` tells only their type and their shape, [out, in].
   std::shared_ptr<const ops::WeightMatrix> packed;
+  /// The values are read from their file at each use, and never written. Unless they are `packed`,
+  /// `tensor` is a mapping of its own.
+  bool is_streamed = false;
 };
 
 /// Tensors that outlive a step, by the number of the weight that they belong to: the weights

@@ -1,5 +1,6 @@
 #include "nntrainer/graph/updater.h"
 
+#include "nntrainer/graph/paging.h"
 #include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 #include "nntrainer/tensor/ops/reduce.h"
@@ -70,6 +71,7 @@ double regularization_loss(const Graph &graph, const TensorStore &weights, Cpu &
     if (const Weight &weight = graph.weights[index]; weight.trains && weight.spec.l2 > 0) {
       const HeldTensor floats = in_type(cpu, weight, weights[index], DataType::FP32);
       loss += weight.spec.l2 * std::sqrt(ops::sum_of_squares(cpu, floats.tensor)) / 2;
+      release(floats);
     }
   return loss;
 }

@@ -1,5 +1,6 @@
 #include "nntrainer/graph/weight_forms.h"
 
+#include "nntrainer/graph/paging.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 #include "nntrainer/tensor/ops/packed_matrix.h"
 #include "nntrainer/tensor/ops/quantize.h"
@@ -32,6 +33,15 @@ HeldTensor rearranged(Cpu &cpu, const WeightSpec &spec, HeldTensor floats, const
     return transposed(cpu, floats);
   floats.tensor = floats.tensor.reshaped(shape);
   return floats;
+}
+
+HeldTensor writable(Cpu &cpu, const HeldTensor &floats) {
+  if (!floats.is_streamed)
+    return floats;
+  HeldTensor copy = HeldTensor::allocate(floats.tensor.shape());
+  ops::copy(cpu, floats.tensor, copy.tensor);
+  release(floats);
+  return copy;
 }
 
 bool needs_float_copy(const Weight &weight) {
@@ -75,7 +85,8 @@ HeldTensor at_rest(Cpu &cpu, const Weight &weight, const HeldTensor &held) {
 void widen_trained(Cpu &cpu, const Graph &graph, TensorStore &weights) {
   for (size_t index = 0; index < weights.size(); ++index)
     if (graph.weights[index].trains)
-      weights[index] = in_type(cpu, graph.weights[index], weights[index], DataType::FP32);
+      weights[index] =
+          writable(cpu, in_type(cpu, graph.weights[index], weights[index], DataType::FP32));
 }
 
 TensorStore working_weights(Cpu &cpu, const Graph &graph, const TensorStore &weights,

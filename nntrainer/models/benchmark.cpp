@@ -44,18 +44,29 @@ Tensor RandomBatch::allocate(const Shape &shape) {
 }
 
 std::vector<double> time_steps(Model &model, bool training, double seconds) {
+  if (const std::string lack = model.lacks_for_training(); training && !lack.empty())
+    fail("{}", lack);
+  const Budget budget = budget_for(model, training);
   const Random random{model.environment.seed};
-  const RandomBatch data{model.graph, random};
+  const RandomBatch data{training ? model.graph : *budget.graph, random};
   const Batch batch = data.view();
-  TensorStore weights;
+  TensorStore weights(model.graph.weights.size());
+  for (size_t index = 0; index < weights.size(); ++index)
+    if (model.is_in_file(index))
+      weights[index] = model.snapshot().weights[index];
   initialize_missing(weights, model.graph, random);
 
   if (!training) {
-    Executor executor{model.graph, model.plan_options(false), weights, model.cpu, model.profiler()};
-    return repeat([&] { executor.forward(batch.inputs, {}, random); }, seconds);
+    Executor executor{*budget.graph, budget.options, budget.load(model.cpu, std::move(weights)),
+                      model.cpu, model.profiler()};
+    BatchSlicer slicer{*budget.graph};
+    const auto step = [&] {
+      for (size_t left = model.graph.batch_size; left > 0; left -= std::min(left, batch.size))
+        executor.forward(slicer.piece(batch, batch.size - std::min(left, batch.size)).inputs, {},
+                         random);
+    };
+    return repeat(step, seconds);
   }
-  if (const std::string lack = model.lacks_for_training(); !lack.empty())
-    fail("{}", lack);
   TrainingState state;
   TrainingStep step{model, weights, state};
   return repeat([&] { step.run(batch, true); }, seconds);

@@ -2,6 +2,7 @@
 
 #include "nntrainer/formats/npy.h"
 #include "nntrainer/graph/updater.h"
+#include "nntrainer/models/budget.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 
 namespace nntrainer {
@@ -10,12 +11,14 @@ namespace {
 /// One pass over the data in its own order.
 struct InferencePass {
   InferencePass(Model &model, const Dataset &data)
-      : executor{model.graph, model.plan_options(false), model.snapshot().weights, model.cpu,
-                 model.profiler()},
-        format{model.sample_format()}, loader{data, format, model.graph.batch_size} {
+      : budget{budget_for(model, false)},
+        executor{*budget.graph, budget.options, budget.load(model.cpu, model.snapshot().weights),
+                 model.cpu, model.profiler()},
+        format{model.sample_format()}, loader{data, format, budget.graph->batch_size} {
     loader.start(std::nullopt);
   }
 
+  Budget budget;
   Executor executor;
   SampleFormat format;
   BatchLoader loader;
@@ -38,10 +41,10 @@ Shape array_shape(const Graph &graph, size_t samples) {
 
 std::optional<Score> evaluate(Model &model, const Dataset &data, Confusion *confusion,
                               const std::function<bool()> &should_stop) {
-  const Scorer scorer{model.graph};
+  InferencePass pass{model, data};
+  const Scorer scorer{*pass.budget.graph};
   if (confusion)
     *confusion = scorer.empty_confusion();
-  InferencePass pass{model, data};
   const double penalty = regularization_loss(model.graph, model.snapshot().weights, model.cpu);
 
   Score score;
@@ -62,7 +65,7 @@ void predict(Model &model, const Dataset &data,
   for (size_t first = 0; const Batch *batch = pass.loader.next(); first += batch->size) {
     pass.executor.forward(batch->inputs, {}, Random{0});
     for (size_t k = 0; k < outputs.size(); ++k) {
-      outputs[k] = pass.executor.result(model.graph.outputs[k]);
+      outputs[k] = pass.executor.result(pass.budget.graph->outputs[k]);
       if (outputs[k].is_contiguous())
         continue;
       repeats[k].resize(outputs[k].elements());

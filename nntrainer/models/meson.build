@@ -1,6 +1,6 @@
 engine_sources += files(
   'benchmark.cpp',
-  'footprint.cpp',
+  'budget.cpp',
   'inference.cpp',
   'model.cpp',
   'model_file.cpp',
@@ -11,6 +11,7 @@ engine_sources += files(
   'scorer.cpp',
   'settings.cpp',
   'snapshot.cpp',
+  'streaming.cpp',
   'trainer.cpp',
   'training_step.cpp',
   'weight_files.cpp',

@@ -4,6 +4,7 @@
 #include "nntrainer/formats/ini.h"
 #include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/models/model_file.h"
+#include "nntrainer/models/streaming.h"
 #include "nntrainer/models/weight_files.h"
 
 #include <algorithm>
@@ -27,7 +28,8 @@ Model::Model(Description given, Environment here)
       training_plan{.training = true,
                     .hold_clipped_gradients = settings.accumulation_steps == 1,
                     .reuse_memory = settings.memory_optimization,
-                    .narrow_saved = settings.is_mixed()} {
+                    .narrow_saved = settings.is_mixed(),
+                    .recompute_cheap = settings.memory_optimization} {
   if (environment.profile)
     timings.emplace();
 }
@@ -54,7 +56,7 @@ std::unique_ptr<Model> Model::open(const std::string &path, const std::string &w
   if (!weights.empty())
     model->load(weights, format_of(weights));
   else if (file)
-    model->adopt_from(path, file->snapshot(model->graph));
+    model->adopt_from(path, file->snapshot(model->graph, model->streaming_from(path)));
   return model;
 }
 
@@ -106,6 +108,16 @@ void Model::save(const std::string &path, FileFormat format, bool with_training_
   else if (!saved.training && format == FileFormat::Bin)
     saved.training = TrainingState{}; // nntrainer writes its counters from the start
   write_snapshot(*this, std::move(saved), path, format);
+}
+
+LeaveInFile Model::streaming_from(const std::string &path) const {
+  return may_stream() ? stream_from(path) : nullptr;
+}
+
+Graph Model::graph_for(size_t batch_size) const {
+  GraphOptions options = graph_options(settings, environment);
+  options.batch_size = batch_size;
+  return {description, options, cpu};
 }
 
 SampleFormat Model::sample_format() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "nntrainer/formats/weight_place.h"
 #include "nntrainer/models/snapshot.h"
 
 namespace nntrainer {
@@ -11,6 +12,8 @@ struct Environment {
   uint64_t seed = 0;
   bool profile = false;
   Warn warn = [](const std::string &) {};
+  /// Of all that a run plans, in bytes; 0 for none. See Budget.
+  size_t memory_limit = 0;
   /// See GraphOptions.
   size_t context = 0;
   std::function<std::optional<DataType>(const std::string &)> stored_type;
@@ -48,6 +51,13 @@ public:
   void load(const std::string &path, FileFormat format);
   void save(const std::string &path, FileFormat format, bool with_training_state = true);
 
+  /// Under a memory limit or `fsu`, loading leaves large weights in their file.
+  bool may_stream() const { return environment.memory_limit > 0 || settings.fsu; }
+  LeaveInFile streaming_from(const std::string &path) const;
+  bool is_in_file(size_t weight) const { return learned && learned->weights[weight].is_streamed; }
+
+  /// The graph for another batch size. It has the same weights.
+  Graph graph_for(size_t batch_size) const;
   SampleFormat sample_format() const;
   std::unique_ptr<Dataset> open_data(const DataSource &source, bool needs_labels) const;
   PlanOptions plan_options(bool training) const;
@@ -66,6 +76,8 @@ public:
   /// As the settings imply. A caller that budgets memory itself may change how the arena is saved
   /// on, before training starts.
   PlanOptions training_plan;
+  /// Whether masters and optimizer state are in memory, where any later run must count them.
+  bool has_trained = false;
 
 private:
   void adopt_from(const std::string &path, Snapshot loaded);

@@ -3,6 +3,7 @@
 #include "nntrainer/formats/ini.h"
 #include "nntrainer/models/checksum.h"
 #include "nntrainer/models/named_weights.h"
+#include "nntrainer/models/streaming.h"
 
 #include <algorithm>
 
@@ -36,13 +37,26 @@ template <class P, class Visit> void for_each_field(P &progress, Visit visit) {
   visit("stale_epochs", progress.stale_epochs);
 }
 
-uint64_t checksum_of(const NamedTensor &named) {
+uint64_t checksum_of(const NamedTensor &named, FunctionRef<void(ByteSink)> read) {
   const auto &[name, tensor] = named;
   Checksum checksum;
   checksum.add(fmt::format("{} {} {}", name, traits_of(tensor.type()).name,
                            tensor.shape().padded_to(4).text()));
-  checksum.add(tensor.bytes());
+  checksum.add_parts(read);
   return checksum.value;
+}
+
+/// It leaves no page resident, since a run may need only some of the tensors, or one at a time.
+uint64_t checksum_of(const NamedTensor &named, const GgufFile &file) {
+  return checksum_of(named, [&](ByteSink sink) {
+    constexpr size_t part_bytes = size_t{1} << 20;
+    for (std::span<const std::byte> rest = named.tensor.bytes(); !rest.empty();) {
+      const auto part = rest.first(std::min(part_bytes, rest.size()));
+      sink(part);
+      release_pages(part, file.bytes());
+      rest = rest.subspan(part.size());
+    }
+  });
 }
 
 /// Covers our own keys only, so that other tools may add theirs.
@@ -75,7 +89,7 @@ ModelFile::ModelFile(const std::string &path) : file{std::make_shared<GgufFile>(
     fail("{}: the file is damaged: it has {} and {}", path,
          count_of(file->tensors().size(), "tensor"), count_of(checksums.size(), "checksum"));
   for (size_t i = 0; i < checksums.size(); ++i)
-    if (checksums[i] != checksum_of(file->tensors()[i]))
+    if (checksums[i] != checksum_of(file->tensors()[i], *file))
       fail("{}: the file is damaged: the checksum of {} does not match", path,
            file->tensors()[i].name);
 }
@@ -84,7 +98,7 @@ Description ModelFile::description(const Warn &warn) const {
   return portable(parse_ini(file->get<std::string>(description_key), file->path(), warn));
 }
 
-Snapshot ModelFile::snapshot(const Graph &graph) const {
+Snapshot ModelFile::snapshot(const Graph &graph, const LeaveInFile &leave) const {
   Snapshot snapshot;
   if (file->find(classes_key))
     snapshot.class_names = file->get<std::vector<std::string>>(classes_key);
@@ -112,11 +126,16 @@ Snapshot ModelFile::snapshot(const Graph &graph) const {
           .first->second[number->second] = {tensor, file};
   }
   snapshot.weights = at_place(file->path() + ":", [&] { return weights_by_name(graph, weights); });
+  for (size_t index = 0; leave && index < graph.weights.size(); ++index)
+    if (HeldTensor &held = snapshot.weights[index])
+      if (HeldTensor left =
+              leave(graph.weights[index], {file->offset_of(held.tensor), held.tensor.type()}))
+        held = std::move(left);
   return snapshot;
 }
 
-void ModelFile::write(const std::string &path, const Description &description, const Graph &graph,
-                      const Snapshot &snapshot) {
+void ModelFile::write(Cpu &cpu, const std::string &path, const Description &description,
+                      const Graph &graph, const Snapshot &snapshot) {
   GgufFile::Metadata metadata{{architecture_key, std::string{architecture}},
                               {version_key, version},
                               {description_key, print_ini(portable(description))}};
@@ -132,15 +151,23 @@ void ModelFile::write(const std::string &path, const Description &description, c
                         std::back_inserter(tensors));
   }
 
+  const auto read = [&](size_t index, ByteSink sink) {
+    if (index < snapshot.weights.size() && snapshot.weights[index].is_streamed)
+      read_streamed(cpu, snapshot.weights[index], sink);
+    else
+      sink(tensors[index].tensor.bytes());
+  };
   std::vector<uint64_t> checksums;
   checksums.reserve(tensors.size());
-  for (const NamedTensor &tensor : tensors)
-    checksums.push_back(checksum_of(tensor));
+  for (size_t index = 0; index < tensors.size(); ++index)
+    checksums.push_back(checksum_of(tensors[index], [&](ByteSink sink) { read(index, sink); }));
   metadata[checksums_key] = checksums;
   metadata[metadata_checksum_key] = checksum_of(metadata);
 
   write_gguf(path, std::vector<std::pair<std::string, GgufValue>>{metadata.begin(), metadata.end()},
-             tensors);
+             tensors, [&](size_t index, AtomicFile &out) {
+               read(index, [&](std::span<const std::byte> part) { out.write(part); });
+             });
 }
 
 } // namespace nntrainer

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "nntrainer/formats/gguf.h"
+#include "nntrainer/formats/weight_place.h"
 #include "nntrainer/models/snapshot.h"
 
 namespace nntrainer {
@@ -16,10 +17,11 @@ public:
 
   Description description(const Warn &warn) const;
   /// Its tensors are views of the mapped file, which they keep open.
-  Snapshot snapshot(const Graph &graph) const;
+  Snapshot snapshot(const Graph &graph, const LeaveInFile &leave = {}) const;
 
-  static void write(const std::string &path, const Description &description, const Graph &graph,
-                    const Snapshot &snapshot);
+  /// The weights are plain blocks, or streamed.
+  static void write(Cpu &cpu, const std::string &path, const Description &description,
+                    const Graph &graph, const Snapshot &snapshot);
 
 private:
   std::shared_ptr<const GgufFile> file;

@@ -19,6 +19,9 @@ constexpr std::tuple model_properties{
     Property{"label_layers", &ModelOptions::label_layers, "The order of the labels"},
     Property{"model_tensor_type", &ModelOptions::model_tensor_type, "The types of weights"},
     Property{"mixed_precision", &ModelOptions::mixed_precision, "BF16 products and saved values"},
+    Property{"loss_scale", &ModelOptions::loss_scale, above(0), "Without effect"},
+    Property{"fsu", &ModelOptions::fsu, "Streams frozen weights from their file"},
+    Property{"fsu_lookahead", &ModelOptions::fsu_lookahead, "Without effect"},
     Property{"bin_layout", &ModelOptions::bin_layout, "Of 4-bit weights in a .bin"},
     Property{"save_path", &ModelOptions::save_path, "Written after each epoch"},
     Property{"save_best_path", &ModelOptions::save_best_path, "Written at each best validation"},
@@ -28,15 +31,11 @@ constexpr std::tuple model_properties{
 ModelOptions read_model(const Section &section, const Warn &warn) {
   SectionReader reader{section};
   auto options = reader.read<ModelOptions>(model_properties);
-  for (std::string_view key : {"type", "optimizer", "tensor_format", "tensor_type"})
+  for (std::string_view key : {"type", "optimizer", "tensor_format", "tensor_type", "fsu_path"})
     reader.allow(key);
   for (std::string_view key : legacy_optimizer_keys)
     reader.allow(key);
 
-  refuse_unless(reader, section, "loss_scale", "1", "mixed precision");
-  refuse_unless(reader, section, "fsu", "false", "streaming weights from storage");
-  refuse_unless(reader, section, "fsu_path", ".", "streaming weights from storage");
-  refuse_unless(reader, section, "fsu_lookahead", "0", "streaming weights from storage");
   reader.finish("a model");
 
   if (const Setting *format = section.find("tensor_format");

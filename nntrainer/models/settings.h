@@ -14,7 +14,11 @@ struct ModelOptions : GraphOptions {
   std::string save_path, save_best_path;
   bool continue_train = false;
   bool memory_optimization = true;
+  bool fsu = false;
   std::optional<bool> mixed_precision;
+  /// nntrainer's, which are checked and have no effect.
+  size_t fsu_lookahead = 0;
+  float loss_scale = 1;
 
   /// Unless the key says otherwise, half-precision activations ask for it.
   bool is_mixed() const {

@@ -50,8 +50,10 @@ private:
       if (!path.empty())
         check_writable(model, path, checkpoint_format(path));
     warn_of_quantized_weights();
+    budget_for(model, true);
 
     choose_starting_point(model, job.resume, job.out);
+    model.has_trained = true;
 
     train_data = open(job.train, settings.train_path);
     if (!train_data)
@@ -62,8 +64,10 @@ private:
     valid_data = open(job.valid, settings.valid_path);
     test_data = open(job.test, settings.test_path);
     for (const Dataset *data : {valid_data.get(), test_data.get()})
-      if (data)
+      if (data) {
+        budget_for(model, false);
         read_through(*data);
+      }
     if (!settings.save_best_path.empty() && !valid_data && !test_data)
       warn("save_best_path is not written, as there is no validation or test data");
 
@@ -152,8 +156,9 @@ private:
   /// The last update has met no loss yet, and a moving average never does.
   void check_weights() {
     for (size_t index = 0; const Weight &weight : model.graph.weights)
-      if (const Tensor &values = model.snapshot().weights[index++].tensor;
-          values.type() == DataType::FP32 && !std::isfinite(ops::sum_of_squares(model.cpu, values)))
+      if (const HeldTensor &held = model.snapshot().weights[index++];
+          !held.is_streamed && held.tensor.type() == DataType::FP32 &&
+          !std::isfinite(ops::sum_of_squares(model.cpu, held.tensor)))
         fail_diverged(model, progress(), weight.name() + " is NaN or infinite");
   }
 

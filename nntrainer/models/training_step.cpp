@@ -17,9 +17,11 @@ const TensorStore &widened(Model &model, TensorStore &weights) {
 } // namespace
 
 TrainingStep::TrainingStep(Model &model, TensorStore &weights, TrainingState &state)
-    : model{model}, weights{widened(model, weights)}, progress{state.progress},
-      executor{model.graph, model.plan_options(true), weights, model.cpu, model.profiler()},
-      scorer{model.graph} {
+    : model{model}, budget{budget_for(model, true)}, slicer{*budget.graph},
+      weights{widened(model, weights)}, progress{state.progress},
+      executor{*budget.graph, budget.options, budget.load(model.cpu, this->weights), model.cpu,
+               model.profiler()},
+      scorer{*budget.graph} {
   const auto &optimization = model.settings.optimization;
   if (!optimization)
     return;
@@ -29,12 +31,22 @@ TrainingStep::TrainingStep(Model &model, TensorStore &weights, TrainingState &st
     optimizer_state.push_back(store);
   }
   updater.emplace(model.graph, weights, *optimization->optimizer, optimizer_state,
-                  model.settings.accumulation_steps > 1, model.cpu);
+                  model.settings.accumulation_steps > 1 ||
+                      budget.graph->batch_size < model.graph.batch_size,
+                  model.cpu);
   if (model.profiler() && std::ranges::any_of(model.graph.weights, &Weight::clip_norm))
     clipping_item = model.profiler()->item("(clipped weights)", "update");
 }
 
 void TrainingStep::run(const Batch &batch, bool ends_step) {
+  for (size_t done = 0; done < batch.size;) {
+    const Batch piece = slicer.piece(batch, done);
+    done += piece.size;
+    run_piece(piece, ends_step && done == batch.size);
+  }
+}
+
+void TrainingStep::run_piece(const Batch &batch, bool ends_step) {
   const Random random =
       Random{progress.seed}.fork("steps").fork(progress.epochs).fork(progress.score.samples);
   const double loss = executor.forward(batch.inputs, batch.labels, random) +

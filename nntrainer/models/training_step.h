@@ -1,7 +1,8 @@
 #pragma once
 
 #include "nntrainer/graph/updater.h"
-#include "nntrainer/models/model.h"
+#include "nntrainer/models/batch_slicer.h"
+#include "nntrainer/models/budget.h"
 
 namespace nntrainer {
 
@@ -16,7 +17,11 @@ public:
   void run(const Batch &batch, bool ends_step);
 
 private:
+  void run_piece(const Batch &batch, bool ends_step);
+
   Model &model;
+  const Budget budget;
+  BatchSlicer slicer;
   const TensorStore &weights;
   Progress &progress;
   std::vector<TensorStore> optimizer_state;

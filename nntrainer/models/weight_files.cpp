@@ -11,7 +11,8 @@ namespace nntrainer {
 namespace {
 
 Snapshot read_bin_snapshot(Model &model, const std::string &path) {
-  BinContent content = read_bin(model.cpu, path, model.graph, model.settings.bin_layout);
+  BinContent content =
+      read_bin(model.cpu, path, model.graph, model.settings.bin_layout, model.streaming_from(path));
   Snapshot snapshot{std::move(content.weights)};
   if (const auto &stored = content.training) {
     TrainingState &training = snapshot.training.emplace(TrainingState{
@@ -37,6 +38,18 @@ void write_bin_snapshot(Model &model, const Snapshot &snapshot, const std::strin
   write_bin(model.cpu, path, model.graph, content);
 }
 
+void leave_floats(const Graph &graph, const std::string &path, const LeaveInFile &leave,
+                  TensorStore &weights) {
+  std::map<std::string, WeightPlace> places;
+  for (const SafetensorsEntry &entry : list_safetensors(path))
+    if (entry.type == DataType::FP32)
+      places[entry.name] = {entry.begin, entry.type};
+  for (size_t index = 0; index < weights.size(); ++index)
+    if (const auto place = places.find(graph.weights[index].name()); place != places.end())
+      if (HeldTensor left = leave(graph.weights[index], place->second))
+        weights[index] = std::move(left);
+}
+
 Snapshot read_safetensors_snapshot(Model &model, const std::string &path) {
   const auto file = std::make_shared<SafetensorsFile>(path);
   std::vector<NamedWeight> weights;
@@ -45,7 +58,10 @@ Snapshot read_safetensors_snapshot(Model &model, const std::string &path) {
     weights.push_back(
         {name, recast(model.cpu, {tensor, file}, is_half ? DataType::FP32 : tensor.type())});
   }
-  return {at_place(path + ":", [&] { return weights_by_name(model.graph, weights); })};
+  Snapshot snapshot{at_place(path + ":", [&] { return weights_by_name(model.graph, weights); })};
+  if (const LeaveInFile leave = model.streaming_from(path))
+    leave_floats(model.graph, path, leave, snapshot.weights);
+  return snapshot;
 }
 
 void write_safetensors_snapshot(Model &model, TensorStore weights, const std::string &path) {
@@ -66,16 +82,17 @@ void write_gguf_snapshot(Model &model, Snapshot snapshot, const std::string &pat
   for (size_t index = 0; const Weight &weight : model.graph.weights) {
     HeldTensor &held = snapshot.weights[index++];
     // An exact resume needs the masters.
-    held = in_type(model.cpu, weight, held, snapshot.training ? held.tensor.type() : weight.type);
+    if (!held.is_streamed)
+      held = in_type(model.cpu, weight, held, snapshot.training ? held.tensor.type() : weight.type);
   }
-  ModelFile::write(path, model.description, model.graph, snapshot);
+  ModelFile::write(model.cpu, path, model.description, model.graph, snapshot);
 }
 
 } // namespace
 
 Snapshot read_snapshot(Model &model, const std::string &path, FileFormat format) {
   if (format == FileFormat::Gguf)
-    return ModelFile{path}.snapshot(model.graph);
+    return ModelFile{path}.snapshot(model.graph, model.streaming_from(path));
   return format == FileFormat::Bin ? read_bin_snapshot(model, path)
                                    : read_safetensors_snapshot(model, path);
 }

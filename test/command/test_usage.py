@@ -44,7 +44,7 @@ def test_the_examples_in_the_help_are_good_usage(name):
         ("convert model.ini", "OUT"),
         ("train model.ini --epoch 3", "--epoch"),
         ("train model.ini --train", "--train"),
-        ("train model.ini --memory-limit 64M", "--memory-limit is not supported yet"),
+        ("train model.ini --memory-limit lots", "--memory-limit takes a size"),
         ("predict model.ini --data x.npy --out y.csv", ".npy"),
     ],
 )

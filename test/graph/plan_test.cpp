@@ -137,6 +137,32 @@ TEST(Plan, ATransformerStoresItsProductsAndUnderALimitOnlyTheBordersOfItsBlocks)
   }
 }
 
+TEST(Plan, AReluThatNoLayerKeepsLeavesABitForEachElement) {
+  // Frozen layers do not keep their inputs.
+  std::vector<std::string> layers(32, "activation=relu; trainable=false");
+  layers.front() = "activation=relu";
+  const auto model = stack(layers);
+  EXPECT_LE(Plan(model->graph, {.training = true}).arena_bytes,
+            weight_bytes + 2 * activation_bytes);
+  EXPECT_GE(Plan(model->graph, {.training = true, .fuse = false}).arena_bytes,
+            32 * activation_bytes);
+}
+
+TEST(Plan, AReluMaskGivesTheSameGradientsAtAnySize) {
+  for (size_t units : {1, 43, 128, 7000}) {
+    const auto model = model_of(fmt::format(
+        "[model]; batch_size=5; loss=mse; [a]; type=fully_connected; input_shape=4; unit={};"
+        "activation=relu; [b]; type=fully_connected; unit=2; trainable=false",
+        units));
+    EXPECT_EQ(std::ranges::count(Plan(model->graph, {.training = true}).tasks,
+                                 Task::Kind::ApplyMask, &Task::kind),
+              1);
+    for (size_t samples : {3, 5})
+      EXPECT_EQ(gradients_of(model->graph, model->cpu, {}, samples).by_weight,
+                gradients_of(model->graph, model->cpu, {.fuse = false}, samples).by_weight);
+  }
+}
+
 TEST(Plan, NarrowingLeavesIndicesExact) {
   // The ids pass through the arena, and BF16 has no room for most numbers below 5,000.
   const auto model = model_of("[model]; batch_size=8; loss=mse; [in]; type=input;"

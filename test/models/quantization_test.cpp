@@ -1,7 +1,7 @@
 #include "nntrainer/models/quantization.h"
 
 #include "nntrainer/formats/gguf.h"
-#include "nntrainer/models/footprint.h"
+#include "nntrainer/models/budget.h"
 #include "nntrainer/models/inference.h"
 #include "test/models/samples.h"
 #include "test/support/errors.h"
@@ -172,10 +172,11 @@ TEST(Quantization, HalfPrecisionTrainsOnMastersAndResumesExactly) {
 
 TEST(Quantization, ADenseLayerIsPlannedAtItsQuantisedSize) {
   const auto bytes_with = [](const std::string &type) {
-    return planned_bytes(*model_of("[model]; epochs=1; [a]; type=fully_connected; unit=4096;"
-                                   "input_shape=4096; weight_dtype=" +
-                                   type),
-                         false);
+    return footprint_of(*model_of("[model]; epochs=1; [a]; type=fully_connected; unit=4096;"
+                                  "input_shape=4096; weight_dtype=" +
+                                  type),
+                        false)
+        .bytes();
   };
   EXPECT_LT(bytes_with("q4_0"), bytes_with("fp32") / 5);
 }

@@ -57,7 +57,7 @@ TEST(Settings, DataSectionsReplaceTheLegacyOne) {
   EXPECT_EQ(read.model->settings.test_path, "c");
 }
 
-TEST(Settings, DefaultsOfFeaturesThatWeLackAreAccepted) {
+TEST(Settings, TheDefaultsThatNntrainerWritesAreAccepted) {
   EXPECT_TRUE(Read{"fsu=false; fsu_path=.; fsu_lookahead=0; loss_scale=1.000000;"
                    "model_tensor_type=FP32-FP32; tensor_format=NCHW"}
                   .warnings.empty());
@@ -70,8 +70,8 @@ TEST(Settings, MistakesAreErrors) {
   refuses("batchsize=3", "\"batch_size\"?");
   refuses("loss=crossentropy", "\"cross\"?");
   refuses("loss=mse; label_smoothing=0.1", "needs loss = cross");
-  refuses("fsu=true", "fsu = true");
-  refuses("loss_scale=128", "loss_scale = 128");
+  refuses("fsu=maybe", "fsu = maybe");
+  refuses("loss_scale=0", "loss_scale = 0");
   refuses("optimizer=sgd; [optimizer]; type=sgd", "keep one");
   refuses("[optimizer]; type=rmsprop", "sgd, adam, adamw");
   refuses("[optimizer]; type=sgd; beta1=0.9", "sgd has no property \"beta1\"");

@@ -24,6 +24,12 @@ std::unique_ptr<Model> model_of(std::string_view compact, uint64_t seed,
                                  Environment{.threads = 2, .seed = seed, .warn = warn});
 }
 
+std::unique_ptr<Model> limited_model(std::string_view compact, size_t memory_limit) {
+  const Environment environment{.threads = 2, .memory_limit = memory_limit};
+  return std::make_unique<Model>(parse_ini(ini_text(compact), "net.ini", environment.warn),
+                                 environment);
+}
+
 Values all_weights(Model &model) {
   Values values;
   for (const Weight &weight : model.graph.weights)

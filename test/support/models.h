@@ -13,6 +13,9 @@ std::string ini_text(std::string_view compact);
 std::unique_ptr<Model> model_of(std::string_view compact, uint64_t seed = 0,
                                 std::vector<std::string> *warnings = nullptr);
 
+/// The same under a memory limit.
+std::unique_ptr<Model> limited_model(std::string_view compact, size_t memory_limit);
+
 /// Every weight's values, in the graph's order.
 Values all_weights(Model &model);
 Values weight_named(Model &model, std::string_view name);

@@ -32,7 +32,7 @@ struct LoadOptions {
   /// Converts the matrices, filters and tables to "f32", "f16", "bf16", "q8_0", "q6_k", "q4_k" or
   /// "q4_0". See docs/quantization.md.
   std::string type;
-  /// In bytes; 0 for none. What does not fit is streamed from the model's files.
+  /// Bounds all that a run plans, in bytes; 0 for none. See docs/memory.md.
   size_t memory_limit = 0;
   /// For a language model: the most tokens in a text, and the most that run at once. 0: the
   /// default.

@@ -83,6 +83,17 @@ struct LayerSummary {
   size_t output_bytes = 0; ///< for a full batch, before the planner reuses any
 };
 
+/// The parts of a run's memory, and what it does to keep them small. See docs/memory.md.
+struct MemoryPlan {
+  size_t weight_bytes;
+  size_t optimizer_bytes;
+  size_t activation_bytes; ///< with gradients and scratch
+  size_t buffer_bytes;     ///< workspaces and batches
+  size_t samples_at_once;
+  size_t recomputed_layers;
+  size_t streamed_bytes; ///< of weights that stay in their file
+};
+
 struct Summary {
   /// In the order in which they run, with those that `activation`, `flatten` and `loss` add.
   std::vector<LayerSummary> layers;
@@ -92,9 +103,12 @@ struct Summary {
   size_t parameters = 0;
   size_t trainable_parameters = 0;
   /// All that a run plans: weights, optimizer state, activations, workspaces and batches. A model
-  /// without a loss or an optimizer cannot train, and has no `training_bytes`.
+  /// without a loss or an optimizer cannot train, and has no `training_bytes`. If the memory limit
+  /// cannot be met, each is the least limit that can.
   std::optional<size_t> training_bytes;
   size_t inference_bytes = 0;
+  /// What those two are made of, except for a pretrained language model.
+  std::optional<MemoryPlan> training_memory, inference_memory;
 };
 
 /// What became of one weight that was saved in another type.

@@ -14,6 +14,7 @@ engine_sources += files(
   'quantize.cpp',
   'query_block.cpp',
   'reduce.cpp',
+  'relu_mask.cpp',
   'reused_matrix.cpp',
   'rotary.cpp',
   'swiglu.cpp',

@@ -1,0 +1,205 @@
+#include "nntrainer/models/budget.h"
+
+#include "nntrainer/graph/costs.h"
+#include "nntrainer/graph/weight_forms.h"
+#include "nntrainer/models/streaming.h"
+
+#include <algorithm>
+
+namespace nntrainer {
+namespace {
+
+/// In the unit of `forward_cost`, for each byte: mapping or packing it, and adding it to a sum.
+constexpr double streaming_cost = 3, summing_cost = 3;
+
+/// Keeps all in memory, and the batch whole.
+Budget unlimited(const Model &model, bool training) {
+  return {{std::shared_ptr<void>{}, &model.graph},
+          model.plan_options(training),
+          std::vector<bool>(model.graph.weights.size())};
+}
+
+struct Candidate {
+  Budget budget;
+  Footprint footprint;
+  double cost = 0;
+};
+
+/// Tries ever smaller pieces of the batch, each with and without streaming. The planner recomputes
+/// whatever the room that is left then calls for.
+class Search {
+public:
+  Search(const Model &model, bool training)
+      : model{model}, weights{model.graph.weights}, training{training},
+        is_trained{training || model.has_trained},
+        limit{model.environment.memory_limit > 0 ? model.environment.memory_limit : none} {
+    for (size_t index = 0; index < weights.size(); ++index) {
+      streamable.push_back(model.is_in_file(index) && !(is_trained && weights[index].trains));
+      has_bands |= model.is_in_file(index) && is_streamed_in_bands(weights[index]);
+      trained_bytes += weights[index].trains ? working_bytes(weights[index], true) : 0;
+    }
+  }
+
+  Candidate best() const {
+    const Budget whole = unlimited(model, training);
+    std::vector<std::vector<bool>> choices{streamable};
+    if (!model.settings.fsu && std::ranges::count(streamable, true) > 0)
+      choices.emplace(choices.begin(), weights.size());
+
+    if (limit == none)
+      return fitted({whole.graph, whole.options, choices.front()});
+
+    std::optional<Candidate> best;
+    for (std::optional budget = whole; budget; budget = split(*budget)) {
+      // Smaller pieces only cost more than this one would without a limit.
+      const double least_cost = cost_of(*budget, {*budget->graph, budget->options});
+      for (const std::vector<bool> &streamed : choices) {
+        if (best && fits(*best) && best->cost <= least_cost)
+          return *best;
+        if (Candidate next = fitted({budget->graph, budget->options, streamed});
+            !best || is_better(next, *best))
+          best = std::move(next);
+      }
+    }
+    return *best;
+  }
+
+  bool fits(const Candidate &candidate) const { return candidate.footprint.bytes() <= limit; }
+
+private:
+  bool is_better(const Candidate &a, const Candidate &b) const {
+    return fits(a) && fits(b) ? a.cost < b.cost : a.footprint.bytes() < b.footprint.bytes();
+  }
+
+  /// The next smaller of the pieces that divide the batch evenly.
+  std::optional<Budget> split(Budget budget) const {
+    const auto needs_whole_batch = [](const Node &node) { return node.spec.needs_whole_batch; };
+    const size_t batch = model.graph.batch_size, most = budget.graph->batch_size * 3 / 4;
+    if (most == 0 || (training && std::ranges::any_of(model.graph.nodes, needs_whole_batch)))
+      return std::nullopt;
+    budget.graph =
+        std::make_shared<Graph>(model.graph_for(divide_up(batch, divide_up(batch, most))));
+    budget.options.hold_clipped_gradients = false;
+    return budget;
+  }
+
+  bool sums_gradients(const Budget &budget) const {
+    return training && (model.settings.accumulation_steps > 1 ||
+                        budget.graph->batch_size < model.graph.batch_size);
+  }
+
+  Candidate fitted(Budget budget) const {
+    const size_t samples = budget.graph->batch_size;
+    const auto &optimization = model.settings.optimization;
+    const size_t states =
+        is_trained && optimization ? optimization->optimizer->state_names().size() : 0;
+    Footprint footprint{.weights = weight_bytes(budget.streamed),
+                        .optimizer = trained_bytes * (states + sums_gradients(budget)),
+                        .buffers =
+                            model.cpu.threads() * Cpu::workspace_bytes +
+                            BatchLoader::planned_bytes(model.sample_format(),
+                                                       training ? model.graph.batch_size : samples),
+                        .samples_at_once = samples};
+    const auto room = [&] { return limit - std::min(limit, footprint.bytes()); };
+
+    if (limit != none)
+      budget.options.arena_limit = room();
+    const Plan plan{*budget.graph, budget.options};
+    footprint.arena = plan.arena_bytes;
+    footprint.repeated_layers = std::ranges::count(plan.tasks, Task::Kind::Repeat, &Task::kind);
+
+    if (!model.settings.fsu)
+      keep_what_fits(budget.streamed, footprint.weights + room());
+    footprint.weights = weight_bytes(budget.streamed);
+    for (size_t index = 0; index < weights.size(); ++index)
+      footprint.streamed_bytes += budget.streamed[index] ? resting_bytes(weights[index]) : 0;
+    const double cost = cost_of(budget, plan);
+    return {std::move(budget), footprint, cost};
+  }
+
+  /// What a pass reads of a weight; of a table that is only a few rows.
+  size_t bytes_read(size_t index) const {
+    return weights[index].spec.use == WeightUse::Rows ? 0 : resting_bytes(weights[index]);
+  }
+
+  double cost_of(const Budget &budget, const Plan &plan) const {
+    double piece = plan_cost(*budget.graph, plan);
+    for (size_t index = 0; index < weights.size(); ++index)
+      if (budget.streamed[index])
+        piece += streaming_cost * static_cast<double>(bytes_read(index) * (training ? 2 : 1));
+    if (sums_gradients(budget))
+      piece += summing_cost * static_cast<double>(trained_bytes);
+    return piece * static_cast<double>(model.graph.batch_size) /
+           static_cast<double>(budget.graph->batch_size);
+  }
+
+  /// The largest go first, since the largest mapped layer sets what streaming itself takes.
+  void keep_what_fits(std::vector<bool> &streamed, size_t bytes) const {
+    std::vector<size_t> order;
+    for (size_t index = 0; index < weights.size(); ++index)
+      if (streamed[index])
+        order.push_back(index);
+    std::ranges::stable_sort(order, std::greater{},
+                             [&](size_t index) { return bytes_read(index); });
+    for (size_t index : order) {
+      streamed[index] = false;
+      streamed[index] = weight_bytes(streamed) > bytes;
+    }
+  }
+
+  size_t weight_bytes(const std::vector<bool> &streamed) const {
+    size_t resident = has_bands ? band_memory_bytes(model.cpu) : 0, most_mapped = 0;
+    for (size_t index = 0; index < weights.size(); ++index) {
+      const Weight &weight = weights[index];
+      resident += streamed[index] ? 0 : working_bytes(weight, training);
+      if (!training && is_trained && weight.trains && weight.type != DataType::FP32)
+        resident += working_bytes(weight, true); // its master
+    }
+    for (const Node &node : model.graph.nodes) {
+      size_t mapped = 0;
+      for (size_t index : node.weights)
+        if (streamed[index] && !is_streamed_in_bands(weights[index]))
+          mapped += resting_bytes(weights[index]);
+      most_mapped = std::max(most_mapped, mapped);
+    }
+    return resident + most_mapped;
+  }
+
+  const Model &model;
+  const std::vector<Weight> &weights;
+  const bool training, is_trained;
+  const size_t limit;
+  std::vector<bool> streamable;
+  bool has_bands = false;
+  size_t trained_bytes = 0;
+};
+
+} // namespace
+
+TensorStore Budget::load(Cpu &cpu, TensorStore weights) const {
+  for (size_t index = 0; index < weights.size(); ++index)
+    if (weights[index].is_streamed && !streamed[index])
+      weights[index] = made_resident(cpu, graph->weights[index], weights[index]);
+  return weights;
+}
+
+Budget budget_for(const Model &model, bool training) {
+  if (!model.may_stream())
+    return unlimited(model, training);
+  const Search search{model, training};
+  Candidate best = search.best();
+  if (!search.fits(best)) {
+    const size_t kilobytes = divide_up(best.footprint.bytes(), 1024);
+    fail("{} {} this model needs a memory limit of at least {}", model.description.model.place(),
+         training ? "training" : "running",
+         kilobytes < 100'000 ? fmt::format("{}K", kilobytes)
+                             : fmt::format("{}M", divide_up(kilobytes, 1024)));
+  }
+  return std::move(best.budget);
+}
+
+Footprint footprint_of(const Model &model, bool training) {
+  return Search{model, training}.best().footprint;
+}
+
+} // namespace nntrainer
