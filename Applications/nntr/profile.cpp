@@ -47,9 +47,14 @@ std::string table_by_layer(const nntr::Profile &profile) {
   layers.push_back(all);
 
   std::vector<Row> rows{{"Layer", "Forward ms", "Backward ms", "Update ms", "Share"}};
+  std::vector<std::string> phases{"forward", "backward", "update"};
+  if (all.by_phase.contains("recompute")) {
+    rows[0].insert(rows[0].end() - 1, "Recompute ms");
+    phases.emplace_back("recompute");
+  }
   for (const LayerTimes &layer : layers) {
     Row &row = rows.emplace_back(Row{layer.name});
-    for (const char *phase : {"forward", "backward", "update"}) {
+    for (const std::string &phase : phases) {
       const auto time = layer.by_phase.find(phase);
       row.push_back(time == layer.by_phase.end() ? "-" : fmt::format("{:.2f}", 1e3 * time->second));
     }

@@ -11,10 +11,10 @@ namespace {
 using Choice = Replay::Choice;
 
 /// Each trial walks the whole plan, so a very deep graph tries several tasks at once.
-std::vector<std::span<const size_t>> trials(std::span<const size_t> tasks) {
-  constexpr size_t most_trials = 1500;
+std::vector<std::span<const size_t>> trials(const Replay &replay, std::span<const size_t> tasks) {
+  constexpr size_t most_tasks_walked = 1'000'000;
   std::vector<std::span<const size_t>> groups;
-  const size_t size = divide_up(tasks.size(), most_trials);
+  const size_t size = divide_up(tasks.size() * replay.forward_tasks(), most_tasks_walked);
   for (size_t first = 0; first < tasks.size(); first += size)
     groups.push_back(tasks.subspan(first, std::min(size, tasks.size() - first)));
   return groups;
@@ -37,7 +37,7 @@ Choice without_the_nearly_free(const Replay &replay, Choice dropped) {
   for (size_t task = 0; task < replay.forward_tasks(); ++task)
     if (replay.stage(task).nearly_free)
       tasks.push_back(task);
-  for (std::span<const size_t> trial : trials(tasks)) {
+  for (std::span<const size_t> trial : trials(replay, tasks)) {
     Choice tried = changed(replay, dropped, trial, Replay::Stored, Replay::Dropped);
     if (tried == dropped)
       continue;
@@ -119,7 +119,7 @@ Choice filled(const Replay &replay, Choice dropped, size_t bytes) {
     const std::vector<size_t> tasks = by_worth(replay, dropped, now.repeated);
     for (const auto &[from, to] :
          {std::pair{Replay::Fleeting, Replay::Dropped}, {Replay::Dropped, Replay::Stored}})
-      for (std::span<const size_t> trial : trials(tasks)) {
+      for (std::span<const size_t> trial : trials(replay, tasks)) {
         if (std::ranges::none_of(trial, [&](size_t task) { return now.repeated[task]; }))
           continue;
         Choice tried = changed(replay, dropped, trial, from, to);
@@ -148,7 +148,7 @@ Choice squeezed(const Replay &replay, Choice dropped) {
   std::ranges::reverse(tasks);
   for (const auto &[from, to] :
        {std::pair{Replay::Stored, Replay::Dropped}, {Replay::Dropped, Replay::Fleeting}})
-    for (std::span<const size_t> trial : trials(tasks)) {
+    for (std::span<const size_t> trial : trials(replay, tasks)) {
       Choice tried = changed(replay, dropped, trial, from, to);
       if (tried == dropped)
         continue;

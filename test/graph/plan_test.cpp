@@ -133,7 +133,9 @@ TEST(Plan, ATransformerStoresItsProductsAndUnderALimitOnlyTheBordersOfItsBlocks)
   EXPECT_LE(least, (2 * blocks + one_block_in_floats) * narrow_row_bytes);
   for (size_t limit : {least, 3 * least}) {
     options.arena_limit = limit;
-    EXPECT_LE(Plan(model->graph, options).arena_bytes, limit);
+    const Plan plan{model->graph, options};
+    EXPECT_LE(plan.arena_bytes, limit);
+    EXPECT_LE(plan.arena_bytes, plan.live_bytes * 105 / 100);
   }
 }
 

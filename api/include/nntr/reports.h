@@ -130,7 +130,7 @@ struct BenchmarkReport {
 struct Profile {
   struct Item {
     std::string name;  ///< the layer
-    std::string phase; ///< "forward", "backward" or "update"
+    std::string phase; ///< "forward", "backward", "update" or "recompute"
     size_t calls;
     double seconds;
   };
