@@ -25,7 +25,8 @@ Choice changed(const Replay &replay, Choice dropped, std::span<const size_t> tas
                Replay::Fate from, Replay::Fate to) {
   for (size_t task : tasks)
     for (size_t buffer : replay.stage(task).writes)
-      if (dropped[buffer] == from && replay.value(buffer).may_drop)
+      if (const Replay::Value &value = replay.value(buffer);
+          dropped[buffer] == from && (to == Replay::Stored ? value.may_store : value.may_drop))
         dropped[buffer] = to;
   return dropped;
 }
@@ -84,7 +85,8 @@ Choice checkpoints_only(const Replay &replay) {
     end = task == end ? ends[task] : end;
     for (size_t buffer : replay.stage(task).writes)
       if (const Replay::Value &value = replay.value(buffer); value.may_drop)
-        dropped[buffer] = is_stored(value, end) ? Replay::Stored : Replay::Dropped;
+        dropped[buffer] =
+            is_stored(value, end) && value.may_store ? Replay::Stored : Replay::Dropped;
   }
   return dropped;
 }

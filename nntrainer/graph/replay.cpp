@@ -158,6 +158,8 @@ Replay::Replay(const Graph &graph, const Plan &plain, const PlanOptions &options
       stages(plain.tasks.size()) {
   for (size_t index = 0; index < stages.size(); ++index)
     note_task(index);
+  if (options.narrow_saved)
+    repeat_what_rounding_would_contradict();
   store_small_values();
   note_working_memory();
 }
@@ -210,8 +212,31 @@ void Replay::store_small_values() {
     for (size_t buffer : stage.writes)
       written += values[buffer].bytes;
     for (size_t buffer : stage.writes)
-      if (Value &value = values[buffer]; value.read_by_backward && value.bytes <= written / 32)
+      if (Value &value = values[buffer];
+          value.read_by_backward && value.may_store && value.bytes <= written / 32)
         value.may_drop = false;
+  }
+}
+
+/// Attention saves the largest of its exact scores, and a score from rounded inputs may exceed that
+/// by enough to overflow. So a layer that keeps inputs beside numbers derived from them is repeated
+/// on the rounded inputs.
+void Replay::repeat_what_rounding_would_contradict() {
+  const auto is_derived = [](const SlotSpec &slot) {
+    return slot.role == Role::Saved && slot.type == DataType::FP32;
+  };
+  const auto is_rounded = [](const SlotSpec &slot) {
+    return slot.role == Role::Input && slot.kept && !slot.exact;
+  };
+  for (size_t task = 0; task < forward_tasks(); ++task) {
+    const Node &node = graph.nodes[plain.tasks[task].node];
+    if (plain.tasks[task].kind != Task::Kind::Forward || node.label != none ||
+        std::ranges::none_of(node.spec.slots, is_derived) ||
+        std::ranges::none_of(node.spec.slots, is_rounded))
+      continue;
+    for (size_t buffer : stages[task].writes)
+      if (Value &value = values[buffer]; value.read_by_backward && value.may_drop)
+        value.may_store = false;
   }
 }
 
@@ -233,7 +258,7 @@ Replay::Choice Replay::storing_all() const {
   Choice dropped(values.size());
   for (size_t buffer = 0; buffer < values.size(); ++buffer) {
     const Value &value = values[buffer];
-    if (value.writer != none && value.may_drop && !value.read_by_backward)
+    if (value.writer != none && value.may_drop && !(value.read_by_backward && value.may_store))
       dropped[buffer] = Dropped;
   }
   return dropped;

@@ -23,7 +23,7 @@ public:
     size_t last_forward_reader = 0;
     size_t bytes = 0, stored_bytes = 0;
     bool read_by_backward = false;
-    bool may_drop = true;
+    bool may_drop = true, may_store = true;
 
     bool is_narrowed() const { return stored_bytes < bytes; }
   };
@@ -55,7 +55,7 @@ public:
   const Stage &stage(size_t task) const { return stages[task]; }
   const Value &value(size_t buffer) const { return values[buffer]; }
 
-  /// The choice that repeats nothing.
+  /// The choice that repeats only what it must.
   Choice storing_all() const;
   Estimate estimate(const Choice &dropped) const;
   Plan plan(const Choice &dropped) const;
@@ -70,6 +70,7 @@ private:
   class Rewriter;
 
   void note_task(size_t index);
+  void repeat_what_rounding_would_contradict();
   void store_small_values();
   void note_working_memory();
 

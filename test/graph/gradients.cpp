@@ -3,6 +3,7 @@
 #include "nntrainer/models/benchmark.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace nntrainer::test {
 
@@ -32,6 +33,16 @@ Gradients gradients_of(const Graph &graph, Cpu &cpu, PlanOptions options, size_t
   for (const HeldTensor &weight : weights)
     std::ranges::copy(weight.tensor.values(), std::back_inserter(result.weights));
   return result;
+}
+
+double relative_distance(const Gradients &from, const Gradients &to) {
+  double squares = 0, differences = 0;
+  for (const auto &[name, values] : from.by_weight)
+    for (size_t i = 0; const double value : values) {
+      squares += value * value;
+      differences += std::pow(value - to.by_weight.at(name)[i++], 2);
+    }
+  return std::sqrt(differences / (squares + 1e-20));
 }
 
 } // namespace nntrainer::test

@@ -19,4 +19,7 @@ struct Gradients {
 Gradients gradients_of(const Graph &graph, Cpu &cpu, PlanOptions options, size_t samples,
                        const std::function<void(const TensorStore &)> &change = nullptr);
 
+/// ‖to - from‖ / ‖from‖, over all weights.
+double relative_distance(const Gradients &from, const Gradients &to);
+
 } // namespace nntrainer::test

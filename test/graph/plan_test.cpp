@@ -122,10 +122,9 @@ TEST(Plan, ATransformerStoresItsProductsAndUnderALimitOnlyTheBordersOfItsBlocks)
   constexpr size_t blocks = 28, narrow_row_bytes = 256 * 1024 * 2;
   const auto model = adapted_transformer(blocks);
   PlanOptions options{.training = true, .narrow_saved = true, .recompute_cheap = true};
-  for (const std::string &type : repeats_of(model->graph, options))
-    EXPECT_TRUE(type != "fully_connected" && type != "grouped_query_attention") << type;
-  // In units of the width: two sums, q, k, v, the attention's result, gate and up.
-  constexpr size_t stored = 2 + 2 + 1 + 1 + 2 + 3 + 3, one_block_in_floats = 2 * 30;
+  EXPECT_EQ(std::ranges::count(repeats_of(model->graph, options), "fully_connected"), 0);
+  // In units of the width: two sums, q, k, v, gate and up.
+  constexpr size_t stored = 2 + 2 + 1 + 1 + 3 + 3, one_block_in_floats = 2 * 30;
   EXPECT_LE(Plan(model->graph, options).arena_bytes,
             (blocks * stored + one_block_in_floats) * narrow_row_bytes);
 
@@ -175,6 +174,34 @@ TEST(Plan, NarrowingLeavesIndicesExact) {
         gradients_of(model->graph, model->cpu, {.narrow_saved = true, .arena_limit = limit}, 8)
             .by_weight,
         gradients_of(model->graph, model->cpu, {}, 8).by_weight);
+}
+
+TEST(Plan, SequenceLayersBearRepeatsAndNarrowing) {
+  for (const char *layer :
+       {"lstm; unit=8; return_sequences=true; dropout_rate=0.2",
+        "gru; unit=8; return_sequences=true", "rnn; unit=8; return_sequences=true",
+        "attention; input_layers={0},{0}",
+        "multi_head_attention; num_heads=2; dropout_rate=0.2; input_layers={0},{0},{0}",
+        "grouped_query_attention; num_heads=2; input_layers={0},{0},{0}",
+        "mixture_of_experts; experts=3; experts_per_token=3; unit=8"}) {
+    SCOPED_TRACE(layer);
+    std::string ini = "[model]; batch_size=3; loss=mse; [l0]; type=fully_connected; unit=8;"
+                      "input_shape=1:16:8;";
+    for (size_t i = 0; i < 8; ++i)
+      ini += fmt::format("[s{0}]; type={1}; [l{2}]; type=addition; input_layers=s{0},l{0};", i,
+                         fmt::format(fmt::runtime(layer), fmt::format("l{}", i)), i + 1);
+    const auto model = model_of(ini);
+    const auto gradients = [&](const PlanOptions &options) {
+      return gradients_of(model->graph, model->cpu, options, 2);
+    };
+    const Gradients plain = gradients({});
+    EXPECT_GT(repeats_of(model->graph, {.training = true, .arena_limit = 0}).size(), 2);
+    EXPECT_EQ(gradients({.arena_limit = 0}).by_weight, plain.by_weight);
+    // BF16 rounds by up to 1/256, and eight layers compound it.
+    for (size_t limit : {none, size_t{0}})
+      EXPECT_LT(relative_distance(plain, gradients({.narrow_saved = true, .arena_limit = limit})),
+                0.03);
+  }
 }
 
 TEST(Plan, TheBenchmarksArenasAreWithinFivePercentOfTheLargestLiveSet) {

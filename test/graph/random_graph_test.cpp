@@ -3,7 +3,6 @@
 #include "test/support/numbers.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace nntrainer::test {
 namespace {
@@ -122,16 +121,6 @@ TEST(RandomGraph, RecomputationMeetsItsLimitAndChangesNoBit) {
     }
   });
   EXPECT_LT(all_least, all_free * 8 / 10);
-}
-
-double relative_distance(const Gradients &from, const Gradients &to) {
-  double squares = 0, differences = 0;
-  for (const auto &[name, values] : from.by_weight)
-    for (size_t i = 0; const double value : values) {
-      squares += value * value;
-      differences += std::pow(value - to.by_weight.at(name)[i++], 2);
-    }
-  return std::sqrt(differences / (squares + 1e-20));
 }
 
 TEST(RandomGraph, NarrowingLeavesTheForwardPassAloneAndRoundsTheGradients) {
