@@ -3,6 +3,7 @@ benchmark_dep = declare_dependency(
   dependencies: engine_dep,
 )
 
+executable('attention', 'attention.cpp', dependencies: benchmark_dep)
 executable('convolution', 'convolution.cpp', dependencies: benchmark_dep)
 executable('products', 'products.cpp', dependencies: benchmark_dep)
 executable('sampling', 'sampling.cpp', dependencies: engine_dep)

@@ -158,7 +158,7 @@ private:
     for (size_t index = 0; const Weight &weight : model.graph.weights)
       if (const HeldTensor &held = model.snapshot().weights[index++];
           !held.is_streamed && held.tensor.type() == DataType::FP32 &&
-          !std::isfinite(ops::sum_of_squares(model.cpu, held.tensor)))
+          !ops::is_finite(model.cpu, held.tensor))
         fail_diverged(model, progress(), weight.name() + " is NaN or infinite");
   }
 

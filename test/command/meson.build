@@ -2,7 +2,7 @@ run_pytest = find_program('run_pytest')
 
 parts = [
   'bad_input', 'commands', 'edge_cases', 'generation', 'memory', 'models', 'pretrained', 'published',
-  'signals', 'tokenize', 'usage',
+  'quantization', 'signals', 'tokenize', 'usage',
 ]
 foreach part : parts
   name = 'command_' + part

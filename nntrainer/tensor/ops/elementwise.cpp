@@ -1,5 +1,6 @@
 #include "nntrainer/tensor/ops/elementwise.h"
 
+#include "nntrainer/base/error.h"
 #include "nntrainer/base/random.h"
 #include "nntrainer/tensor/cpu_backend/kernels.h"
 #include "nntrainer/tensor/ops/walk.h"
@@ -53,6 +54,15 @@ void multiply(Cpu &cpu, const Tensor &a, const Tensor &b, const Tensor &y, Write
 
 void divide(Cpu &cpu, const Tensor &a, const Tensor &b, const Tensor &y) {
   binary(cpu, BinaryOp::Divide, a, b, y);
+}
+
+void clamp(Cpu &cpu, const Tensor &x, float low, float high, const Tensor &y) {
+  if (!(low <= high))
+    fail("clamp: no number lies in the range from {} to {}", low, high);
+  walk::packed_tiles(cpu, {y, x}, {}, [&](const walk::Tile &tile) {
+    for (size_t row = 0; row < tile.rows; ++row)
+      cpu.kernels().elementwise.clamp(tile.row(1, row), low, high, tile.row(0, row), tile.columns);
+  });
 }
 
 void power(Cpu &cpu, const Tensor &x, float exponent, const Tensor &y) {

@@ -23,6 +23,9 @@ void multiply(Cpu &cpu, const Tensor &a, const Tensor &b, const Tensor &y,
               Write write = Write::Overwrite);
 void divide(Cpu &cpu, const Tensor &a, const Tensor &b, const Tensor &y);
 
+/// y = x limited to [low, high]. NaN stays NaN.
+void clamp(Cpu &cpu, const Tensor &x, float low, float high, const Tensor &y);
+
 /// y = x^exponent, with the special cases of std::pow.
 void power(Cpu &cpu, const Tensor &x, float exponent, const Tensor &y);
 /// dx = dy * exponent * x^(exponent - 1), and 0 for an exponent of 0. dx may be dy.

@@ -1,5 +1,6 @@
 #include "nntrainer/tensor/ops/reduce.h"
 
+#include "nntrainer/base/error.h"
 #include "nntrainer/tensor/cpu_backend/kernels.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 #include "nntrainer/tensor/ops/walk.h"
@@ -132,6 +133,28 @@ double sum_of_squares(Cpu &cpu, const Tensor &x) {
     // The square of a finite float may need a double, and clipping must still work then.
     return std::accumulate(from, to, 0., [](double sum, double v) { return sum + v * v; });
   });
+}
+
+bool is_finite(Cpu &cpu, const Tensor &x) { return std::isfinite(sum_of_squares(cpu, x)); }
+
+double dot(Cpu &cpu, const Tensor &a, const Tensor &b) {
+  if (a.rank() != 1 || a.shape() != b.shape())
+    fail("dot takes two vectors of one size, not {} and {}", a.shape().text(), b.shape().text());
+  return walk::sum_of_parts(cpu, a.size(0), walk::task_elements, [&](size_t begin, size_t end) {
+    if (a.stride(0) == 1 && b.stride(0) == 1)
+      return cpu.kernels().elementwise.dot(&a(begin), &b(begin), end - begin);
+    double total = 0;
+    for (size_t i = begin; i < end; ++i)
+      total += static_cast<double>(a(i)) * b(i);
+    return total;
+  });
+}
+
+size_t index_of_largest(Cpu &cpu, const Tensor &x, Measure measure) {
+  if (!x.is_contiguous())
+    fail("index_of_largest takes a contiguous tensor");
+  return cpu.kernels().elementwise.largest_at(x.data(), x.elements(),
+                                              measure == Measure::Magnitude);
 }
 
 } // namespace nntrainer::ops
