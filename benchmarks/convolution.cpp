@@ -49,9 +49,12 @@ void measure(Cpu &cpu, const Case &c) {
   const RandomTensor scratch{{std::max({need.forward, need.input_gradient, need.filter_gradient})}};
 
   const double operations = 2. * w.elements() * y.elements() / c.filters;
+  const double peak = float_peak(cpu);
   const auto report = [&](FunctionRef<void()> run) {
     const double seconds = best_seconds(0.04, run);
-    fmt::print("{:>9.3f}{:>5.0f}", seconds * 1e3, operations / seconds / 1e9);
+    const double rate = operations / seconds;
+    fmt::print("{:>9.3f}{:>5.0f}{:>6}", seconds * 1e3, rate / 1e9,
+               peak == 0 ? "" : fmt::format("{:.0f}%", 100 * rate / peak));
   };
   fmt::print("{:<17}", c.name);
   report([&] { ops::convolve(cpu, shape, x, w, y, scratch); });
@@ -66,9 +69,9 @@ void measure(Cpu &cpu, const Case &c) {
 int main(int argc, char **argv) {
   using namespace nntrainer;
   Cpu cpu;
-  fmt::print("{}, {} threads, peak {:.0f} GFLOP/s; ms and GFLOP/s at best\n", cpu.kernels().name,
-             cpu.threads(), benchmarks::float_peak(cpu) / 1e9);
-  fmt::print("{:>31}{:>14}{:>14}\n", "y", "dx", "dw");
+  fmt::print("{}, {} threads; ms, GFLOP/s and share of the peak, at best\n", cpu.kernels().name,
+             cpu.threads());
+  fmt::print("{:>37}{:>20}{:>20}\n", "y", "dx", "dw");
   for (const auto &each : benchmarks::cases)
     if (argc < 2 || each.name.find(argv[1]) != std::string_view::npos)
       benchmarks::measure(cpu, each);
