@@ -7,10 +7,12 @@
 
 #include <dnnl.h>
 #include <fmt/core.h>
-#include <omp.h>
 
 #include <thread>
 #include <vector>
+
+// clang-tidy cannot read the <omp.h> of g++, and the packages of clang's own exclude each other.
+extern "C" void omp_set_num_threads(int threads);
 
 namespace nntrainer::benchmarks {
 namespace {

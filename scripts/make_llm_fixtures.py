@@ -221,7 +221,7 @@ def make(folder: Path, fixture: Fixture) -> None:
     ids = torch.randint(VOCABULARY, (PROMPT_TOKENS,))
     logits = {
         name: reference_logits(folder, changes, ids, fixture.is_mxfp4)
-        for name, changes in ({"logits": {}} | fixture.variants).items()
+        for name, changes in {"logits": {}, **fixture.variants}.items()
     }
     np.savez(folder / "expected.npz", ids=ids.numpy().astype(np.int32), **logits)
     if fixture.variants:

@@ -30,11 +30,11 @@ constexpr std::string_view blocks[] = {
     "[{0}]; type=multiply; input_layers={1},{2}",
     "[{0}]; type=swiglu; input_layers={1},{2}",
     "[{0}]; type=matmul; transpose_b=true; input_layers={1},{2}",
-    "[{0}m]; type=reduce_mean; axis=2; input_layers={1}; [{0}]; type=multiply; "
-    "input_layers={0}m,{2}",
+    ("[{0}m]; type=reduce_mean; axis=2; input_layers={1}; [{0}]; type=multiply; "
+     "input_layers={0}m,{2}"),
     "[{0}f]; type=flatten; input_layers={1}; [{0}]; type=reshape; target_shape=4:4:4",
-    "[{0}c]; type=concat; axis=1; input_layers={1},{2}; [{0}s]; type=split; axis=1; "
-    "split_number=2; [{0}]; type=negative; input_layers={0}s(1)",
+    ("[{0}c]; type=concat; axis=1; input_layers={1},{2}; [{0}s]; type=split; axis=1; "
+     "split_number=2; [{0}]; type=negative; input_layers={0}s(1)"),
 };
 constexpr std::string_view activations[] = {"", "", "relu", "tanh", "gelu", "softmax"};
 

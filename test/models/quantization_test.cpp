@@ -103,7 +103,7 @@ TEST(Quantization, AValueThatIsNotFiniteNamesItsTensor) {
 TEST(Quantization, TypesThatWeLackAreRefusedByName) {
   for (const std::string types : {"QINT8-FP32", "BCQ-FP32", "QINT4-FP32", "UINT8-UINT8"})
     EXPECT_TRUE(fails_with(
-        [&] { model_of("[model]; model_tensor_type=" + types + ";" + small_classifier); },
+        [&] { model_of(fmt::format("[model]; model_tensor_type={};{}", types, small_classifier)); },
         {"net.ini:", "type " + types.substr(0, types.find('-')), "not supported"}));
   EXPECT_TRUE(
       fails_with([] { model_of("[model]; model_tensor_type=FP32-UINT16;" + small_classifier); },

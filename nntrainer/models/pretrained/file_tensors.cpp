@@ -9,9 +9,10 @@
 namespace nntrainer {
 
 void FileTensors::add(const std::string &name, Entry entry) {
-  const std::string &file_path = entry.file->path();
-  if (const auto [other, is_new] = entries.try_emplace(name, std::move(entry)); !is_new)
-    fail("{}: the tensor \"{}\" is also in {}", file_path, name, other->second.file->path());
+  if (const auto other = entries.find(name); other != entries.end())
+    fail("{}: the tensor \"{}\" is also in {}", entry.file->path(), name,
+         other->second.file->path());
+  entries.emplace(name, std::move(entry));
 }
 
 void FileTensors::add(const GgufFile &file) {

@@ -14,7 +14,7 @@ LayerCase activation(const std::string &kind, float low = -4, float high = 4) {
   return {"activation", "activation=" + kind, {shape}, low, high};
 }
 
-const CheckedLayers checked{
+const CheckedLayers checked_activation{
     activation("none"),
     activation("relu"),
     activation("sigmoid"),

@@ -9,7 +9,7 @@ namespace {
 
 const Shape full{2, 3, 2, 4}, per_channel{2, 3, 1, 1}, per_row{2, 1, 2, 4};
 
-const CheckedLayers checked{
+const CheckedLayers checked_arithmetic{
     {"addition", "", {full}},
     {"addition", "", {full, full, full}},
     {"addition", "", {{1, 3, 2, 4}, full}},

@@ -10,7 +10,7 @@ namespace {
 const std::string multi_head = "multi_head_attention";
 const Shape query{2, 1, 3, 4}, key{2, 1, 5, 3}, value{2, 1, 5, 2};
 
-const CheckedLayers checked{
+const CheckedLayers checked_attention_layers{
     {"attention", "", {{2, 1, 3, 4}, {2, 1, 5, 4}}},
     {"attention", "scaled_dot_product=true", {{2, 2, 3, 4}, {2, 2, 5, 3}, {2, 2, 5, 4}}},
     {"attention", "causal_mask=true", {{2, 1, 3, 4}, {2, 1, 5, 4}}},

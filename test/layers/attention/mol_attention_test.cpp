@@ -16,7 +16,7 @@ const LayerCase with_length{.type = "mol_attention",
                             .index_limit = 6,
                             .outputs_read = 2};
 
-const CheckedLayers checked{
+const CheckedLayers checked_mol_attention{
     {"mol_attention", "unit=4 | mol_k=2 | disable_bias=true", {query, value, state}}, with_length};
 
 std::vector<Values> inputs_with(const Values &lengths) {

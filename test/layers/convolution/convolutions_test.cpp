@@ -5,7 +5,7 @@
 namespace nntrainer::test {
 namespace {
 
-const CheckedLayers checked{
+const CheckedLayers checked_convolutions{
     {"conv2d", "filters=3 | kernel_size=3,2", {{2, 2, 5, 4}}},
     {"conv2d",
      "filters=2 | kernel_size=3 | stride=2,1 | dilation=1,2 | padding=same | disable_bias=true",

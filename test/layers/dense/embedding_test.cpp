@@ -5,17 +5,17 @@
 namespace nntrainer::test {
 namespace {
 
-const CheckedLayers checked{{.type = "embedding",
-                             .properties = "in_dim=7 | out_dim=5",
-                             .inputs = {{3, 1, 1, 4}},
-                             .indices = {0},
-                             .index_limit = 7},
-                            {.type = "embedding",
-                             .properties = "in_dim=4 | out_dim=3 | scale=2.5",
-                             .inputs = {{2, 1, 1, 3}},
-                             .indices = {0},
-                             .index_limit = 4},
-                            {"unembedding", "vocabulary=7", {{2, 1, 3, 5}}}};
+const CheckedLayers checked_embedding{{.type = "embedding",
+                                       .properties = "in_dim=7 | out_dim=5",
+                                       .inputs = {{3, 1, 1, 4}},
+                                       .indices = {0},
+                                       .index_limit = 7},
+                                      {.type = "embedding",
+                                       .properties = "in_dim=4 | out_dim=3 | scale=2.5",
+                                       .inputs = {{2, 1, 1, 3}},
+                                       .indices = {0},
+                                       .index_limit = 4},
+                                      {"unembedding", "vocabulary=7", {{2, 1, 3, 5}}}};
 
 const LayerCase three_words{"embedding", "in_dim=3 | out_dim=2", {{1, 1, 1, 3}}};
 

@@ -5,7 +5,7 @@
 namespace nntrainer::test {
 namespace {
 
-const CheckedLayers checked{
+const CheckedLayers checked_fully_connected{
     {"fully_connected", "unit=5", {{3, 1, 1, 7}}},
     {"fully_connected", "unit=17 | disable_bias=true", {{2, 2, 3, 4}}},
     {"fully_connected", "unit=5 | lora_rank=2", {{3, 1, 1, 7}}},

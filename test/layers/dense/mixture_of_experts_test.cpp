@@ -9,7 +9,7 @@
 namespace nntrainer::test {
 namespace {
 
-const CheckedLayers checked{
+const CheckedLayers checked_mixture_of_experts{
     {"mixture_of_experts", "experts=4 | experts_per_token=2 | unit=5", {{2, 1, 2, 6}}},
     // Two rows leave most experts idle.
     {"mixture_of_experts",

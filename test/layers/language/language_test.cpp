@@ -13,7 +13,7 @@ using Doubles = std::vector<double>;
 
 const Shape queries{3, 1, 5, 12}, keys{3, 1, 5, 6};
 
-const CheckedLayers checked{
+const CheckedLayers checked_language{
     {"rotary", "head_dim=6 | theta=100", {queries}},
     {"rotary", "head_dim=6 | theta=100 | rotary_dim=4 | interleaved=true", {queries}},
     {"rotary", "head_dim=4 | theta=50 | scaling=yarn | factor=4 | original_context=16", {queries}},

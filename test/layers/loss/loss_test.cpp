@@ -11,7 +11,7 @@ const Shape shape{3, 2, 1, 5};
 constexpr double ln2 = std::numbers::ln2;
 const auto ln3 = static_cast<float>(std::log(3.));
 
-const CheckedLayers checked{
+const CheckedLayers checked_loss{
     {"mse", "", {shape}},
     {"mae", "", {shape}},
     {"huber", "", {shape}, -3, 3},

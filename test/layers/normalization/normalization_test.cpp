@@ -9,7 +9,7 @@ const Shape shape{3, 6, 2, 5};
 /// A few roundings of values near 1.
 constexpr double tolerance = 5e-7;
 
-const CheckedLayers checked{
+const CheckedLayers checked_normalization{
     {"batch_normalization", "", {shape}},
     {"batch_normalization", "", {{9, 1, 1, 19}}},
     {"batch_normalization", "axis=2 | epsilon=0.1", {shape}},

@@ -7,7 +7,7 @@
 namespace nntrainer::test {
 namespace {
 
-const CheckedLayers checked{
+const CheckedLayers checked_pooling{
     {"pooling2d", "pooling=max | pool_size=2,2 | stride=2,2", {{2, 3, 5, 4}}},
     {"pooling2d", "pooling=max | pool_size=3,2 | padding=same", {{2, 2, 3, 4}}},
     {"pooling2d", "pooling=average | pool_size=2,2 | stride=2,2", {{2, 17, 2, 4}}},

@@ -9,7 +9,7 @@
 namespace nntrainer::test {
 namespace {
 
-const CheckedLayers checked{
+const CheckedLayers checked_preprocessing{
     {"input", "", {{2, 3, 2, 4}}},
     {"preprocess_flip", "", {{5, 2, 3, 4}}},
     {"preprocess_translate", "random_translate=0.4", {{3, 4, 3, 5}}},

@@ -11,7 +11,7 @@ constexpr size_t batch = 3, steps = 4, width = 2, unit = 3;
 const Shape sequence{batch, 1, steps, width}, input{batch, 1, 1, width}, state{batch, 1, 1, unit};
 
 // Swish, GELU and softplus have derivatives that need their input; softmax works along rows.
-const CheckedLayers checked{
+const CheckedLayers checked_recurrent{
     {"rnn", "unit=3", {sequence}},
     {"rnn", "unit=3 | return_sequences=true | hidden_state_activation=swish", {sequence}},
     {"rnn", "unit=3 | return_sequences=true | dropout_rate=0.3 | disable_bias=true", {sequence}},

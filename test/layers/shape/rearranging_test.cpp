@@ -5,7 +5,7 @@
 namespace nntrainer::test {
 namespace {
 
-const CheckedLayers checked{
+const CheckedLayers checked_rearranging{
     {"flatten", "", {{2, 3, 2, 4}}},
     {"flatten", "start_dimension=1 | end_dimension=2", {{2, 3, 2, 4}}},
     {"reshape", "target_shape=4:3:2", {{2, 3, 2, 4}}},

@@ -7,7 +7,7 @@
 namespace nntrainer::test {
 namespace {
 
-const CheckedLayers checked{
+const CheckedLayers checked_routing{
     {"identity", "", {{2, 3, 2, 2}, {2, 1, 1, 5}}},
     {"multiout", "", {{2, 3, 2, 2}}},
     {.type = "multiout", .inputs = {{2, 3, 2, 2}}, .outputs_read = 3},
