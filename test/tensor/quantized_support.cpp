@@ -1,5 +1,6 @@
 #include "test/tensor/quantized_support.h"
 
+#include "nntrainer/base/denormals.h"
 #include "nntrainer/base/random.h"
 #include "nntrainer/tensor/cpu_backend/blocks/half.h"
 #include "nntrainer/tensor/ops/quantize.h"
@@ -32,6 +33,27 @@ const std::map<DataType, Scales> scales_of{
     {DataType::Q4_K, {{0, 2}, 1024}}, {DataType::Q5_K, {{0, 2}, 2048}},
     {DataType::Q6_K, {{208}, 4096}},
 };
+
+/// CPUs widen a denormal half exactly even while they flush denormal floats; QEMU 7.2 gives zero.
+bool emulator_flushes_halves() {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx2")) {
+    const FlushDenormals flush;
+    float widened;
+    asm volatile("vmovd %1, %0; vcvtph2ps %0, %0" : "=x"(widened) : "r"(1));
+    return widened == 0;
+  }
+#endif
+  return false;
+}
+
+/// Often a denormal for the types of 256 values, as in real files.
+uint16_t random_scale(Random &random, float largest_level) {
+  static const uint16_t set_bits = emulator_flushes_halves() ? 1 << 10 : 0;
+  const uint16_t half = to_half(random.uniform(-1, 1) / largest_level);
+  const bool is_denormal = (half & 0x7c00) == 0;
+  return is_denormal ? half | set_bits : half;
+}
 
 } // namespace
 
@@ -95,7 +117,7 @@ Stored random_blocks(DataType type, const Shape &shape, uint64_t seed) {
       put(0, std::bit_cast<uint32_t>(random.uniform(-1, 1)) >> 16);
     else
       for (size_t offset : scales_of.at(type).offsets)
-        put(offset, to_half(random.uniform(-1, 1) / scales_of.at(type).largest_level));
+        put(offset, random_scale(random, scales_of.at(type).largest_level));
   }
   return stored;
 }
