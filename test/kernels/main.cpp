@@ -19,6 +19,8 @@ namespace {
 /// Tables within `quantized` are named for their type, but for that of the key-value cache.
 std::string_view type_of(std::string_view operation) {
   const auto path = split(operation, '.');
+  if (path.front() == "bf16_gemm")
+    return "bf16";
   if (path.front() != "quantized")
     return "fp32";
   if (path[1] == "cache")
@@ -33,12 +35,17 @@ bool print_operations(const std::deque<Recording> &recordings) {
     fmt::print("{:>13}", recording.kernels.name);
 
   size_t tested = 0;
-  const std::vector<Operation> &rows = recordings.front().operations;
+  // The last back end has all operations, and the others may lack some at the end of the table.
+  const std::vector<Operation> &rows = recordings.back().operations;
   for (size_t row = 0; row < rows.size(); ++row) {
     fmt::print("\n{:<44}{:<7}", rows[row].name, type_of(rows[row].name));
     bool everywhere = true;
     for (const Recording &recording : recordings) {
-      const bool called = *recording.operations.at(row).was_called;
+      if (row >= recording.operations.size()) {
+        fmt::print("{:>13}", "-");
+        continue;
+      }
+      const bool called = *recording.operations[row].was_called;
       fmt::print("{:>13}", called ? "tested" : "UNTESTED");
       everywhere &= called;
     }

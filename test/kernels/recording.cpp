@@ -19,12 +19,14 @@ namespace {
   }
 
 MEMBERS(Kernels, name, activation, convolution, elementwise, gemm, language, normalization,
-        optimizer, pooling, quantized)
-MEMBERS(ActivationKernels, forward, backward, softmax, softmax_backward, loss, loss_gradient)
+        optimizer, pooling, quantized, bf16_gemm)
+MEMBERS(ActivationKernels, forward, backward, softmax, softmax_backward, lstm, lstm_backward, loss,
+        loss_gradient)
 MEMBERS(ConvolutionKernels, depthwise, depthwise_gradient, winograd)
 MEMBERS(ElementwiseKernels, binary, transpose, power, clamp, dropout, row_sums, column_sums, dot,
         largest_at)
 MEMBERS(GemmKernels, lanes, panel_columns, block_depth, block_elements, pack, multiply)
+MEMBERS(Bf16GemmKernels, pair_rows, pair_columns, multiply)
 MEMBERS(LanguageKernels, swiglu, swiglu_backward, rotate, weigh_scores, weigh_scores_backward)
 MEMBERS(NormalizationKernels, row, row_backward, column_moments, column_affine,
         column_gradient_sums, column_gradient)

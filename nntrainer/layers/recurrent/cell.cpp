@@ -1,5 +1,6 @@
 #include "nntrainer/layers/recurrent/cell.h"
 
+#include "nntrainer/tensor/cpu_backend/kernels.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 
 namespace nntrainer {
@@ -111,6 +112,28 @@ private:
   Activation act, gate;
 };
 
+/// The same with the usual functions, in one kernel.
+class FusedLstmMaths final : public Cell {
+public:
+  Form form() const override { return {.gates = 4, .states = 2}; }
+
+  void forward(const CellStep &step) const override {
+    for (size_t i = 0; i < step.gates.size(0); ++i)
+      step.cpu.kernels().activation.lstm(row_of(step, i), &step.after[0](i, 0));
+  }
+
+  void backward(const CellStep &step, const States &carry) const override {
+    for (size_t i = 0; i < step.gates.size(0); ++i)
+      step.cpu.kernels().activation.lstm_backward(row_of(step, i), &carry[0](i, 0),
+                                                  &carry[1](i, 0));
+  }
+
+private:
+  static LstmRow row_of(const CellStep &step, size_t i) {
+    return {step.after[1].size(1), &step.gates(i, 0), &step.before[1](i, 0), &step.after[1](i, 0)};
+  }
+};
+
 /// With `reset_after` the memo is h·Rg + b_hh, and after backward its gradient; else it is r⊙h.
 class GruMaths final : public Cell {
 public:
@@ -186,6 +209,9 @@ std::unique_ptr<const Cell> rnn_cell(const RecurrentOptions &options) {
 }
 
 std::unique_ptr<const Cell> lstm_cell(const RecurrentOptions &options) {
+  if (options.hidden_state_activation == Activation::Tanh &&
+      options.recurrent_activation == Activation::Sigmoid)
+    return std::make_unique<FusedLstmMaths>();
   return std::make_unique<LstmMaths>(options);
 }
 

@@ -130,6 +130,10 @@ CellStep Recurrence::cell_step(const Step &s, size_t row, Samples samples,
   return step;
 }
 
+Tensor Recurrence::gates_at(const Step &s, size_t step, Samples samples) const {
+  return step < route.steps ? samples.of(by_time(s, gates).at(0, row_at(step))) : Tensor{};
+}
+
 void Recurrence::drop_out(const Step &s, size_t row, Samples samples, const Tensor &h) const {
   if (!s.training || dropout_rate <= 0.001f)
     return;
@@ -149,7 +153,8 @@ void Recurrence::forward(const Step &s) const {
   for_samples(s, [&](Samples samples) {
     for (size_t t = 0; t < route.steps; ++t) {
       const CellStep step = cell_step(s, row_at(t), samples, weight);
-      weight.direct.multiply(s.cpu, step.before[0], direct(step.gates), Write::Add, bias);
+      weight.direct.multiply(s.cpu, step.before[0], direct(step.gates), Write::Add, bias,
+                             gates_at(s, t + 1, samples));
       cell->forward(step);
       drop_out(s, row_at(t), samples, step.after[0]);
     }
@@ -171,7 +176,8 @@ void Recurrence::backward(const Step &s, const Tensor &d_outputs, Write write) c
         ops::add(s.cpu, dh, samples.of(d_outputs.at(1, row)), dh);
       drop_out(s, row, samples, dh);
       cell->backward(step, carry);
-      weight.direct.multiply(s.cpu, direct(step.gates), dh, Write::Add);
+      weight.direct.multiply(s.cpu, direct(step.gates), dh, Write::Add, {},
+                             gates_at(s, t - 1, samples));
     }
   });
 

@@ -66,6 +66,8 @@ private:
   Packed pack(const Step &s, Pass pass) const;
   void for_samples(const Step &s, FunctionRef<void(Samples)> task) const;
   CellStep cell_step(const Step &s, size_t row, Samples samples, const Packed &weight) const;
+  /// Empty past either end of the route.
+  Tensor gates_at(const Step &s, size_t step, Samples samples) const;
   void drop_out(const Step &s, size_t row, Samples samples, const Tensor &h) const;
   void recurrent_weight_gradients(const Step &s) const;
 

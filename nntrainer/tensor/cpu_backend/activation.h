@@ -57,6 +57,15 @@ struct Loss {
   float smoothing = 0; ///< the share of each label that is spread evenly over the classes
 };
 
+/// One sample's step of an LSTM with sigmoid gates and tanh. `gates` has `units` values for each of
+/// i, f, g and o.
+struct LstmRow {
+  size_t units;
+  float *gates;
+  const float *c_before;
+  float *c;
+};
+
 struct ActivationKernels {
   /// y = kind(x) for an element-wise kind; y may be x.
   void (*forward)(Activation kind, const float *x, float *y, size_t n);
@@ -67,6 +76,12 @@ struct ActivationKernels {
   /// Of one row; y may be x. A row of only minus infinity gives zeros.
   SoftmaxTotals (*softmax)(const float *x, float *y, size_t n);
   void (*softmax_backward)(const float *y, const float *dy, float *dx, size_t n);
+
+  /// Activates the gates in place, and writes c and h.
+  void (*lstm)(const LstmRow &row, float *h);
+  /// Replaces the gates by the gradients of their inputs, dc by that of `c_before`, and dh by
+  /// zeros.
+  void (*lstm_backward)(const LstmRow &row, float *dh, float *dc);
 
   /// Writes the prediction y, which is not x, and returns the summed loss. A softmax takes one row.
   double (*loss)(const Loss &loss, const float *x, const float *label, float *y, size_t n);

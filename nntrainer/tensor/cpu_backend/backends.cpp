@@ -15,6 +15,7 @@
 namespace nntrainer {
 
 extern const Kernels fallback_kernels, avx2_kernels, avx512_kernels, neon_kernels;
+extern const Bf16GemmKernels avx512_bf16_gemm;
 extern const QuantizedKernels fallback_quantized, avx2_quantized, avx_vnni_quantized,
     avx512_quantized, avx512_vnni_quantized, neon_quantized, neon_dotprod_quantized,
     neon_i8mm_quantized;
@@ -51,8 +52,10 @@ std::vector<Kernels> detect_backends() {
   if (!__builtin_cpu_supports("avx512vnni"))
     return found;
   add("avx512_vnni", avx512_kernels, avx512_vnni_quantized);
-  if (__builtin_cpu_supports("avx512bf16"))
-    add("avx512_bf16", avx512_kernels, avx512_vnni_quantized);
+  if (!__builtin_cpu_supports("avx512bf16"))
+    return found;
+  add("avx512_bf16", avx512_kernels, avx512_vnni_quantized);
+  found.back().bf16_gemm = avx512_bf16_gemm;
 #elif defined(__aarch64__)
   add("neon", neon_kernels, neon_quantized);
   if (!(getauxval(AT_HWCAP) & HWCAP_ASIMDDP))

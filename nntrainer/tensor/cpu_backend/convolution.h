@@ -12,10 +12,11 @@ template <class T> struct Cells {
   ptrdiff_t origin = 0;
 };
 
-/// Added to each output, and applied after that. Both are optional.
+/// Each output becomes relu(output * scale + bias). All three are optional.
 struct BiasAndRelu {
   const float *bias = nullptr; ///< one value for each channel
   bool relu = false;
+  const float *scale = nullptr; ///< likewise
 };
 
 /// Neighbouring outputs of a depthwise convolution whose windows have the same taps in the image.

@@ -17,7 +17,15 @@ struct Panels {
   size_t row_step, panel_step;
 };
 
-/// c = relu(alpha * a * b + c + bias), for a of m × k and b of k × n; the last three are optional.
+/// Runs of floats that will be needed soon. A product fetches them to the second-level cache a few
+/// at a time, so that the wait for memory hides behind its multiplications.
+struct Lookahead {
+  const float *data = nullptr;
+  size_t runs = 0, length = 0, step = 0;
+};
+
+/// c = relu((alpha * a * b + c) * scale + bias), for a of m × k and b of k × n. All but the product
+/// is optional.
 struct GemmBlock {
   size_t m, n, k;
   MatrixView a;
@@ -28,11 +36,14 @@ struct GemmBlock {
   bool add = false;
   const float *bias = nullptr; ///< one value for each column
   bool relu = false;
+  const float *scale = nullptr; ///< one value for each column
 
   /// Optional, for a b of one whole panel that is read where it lies: room for a packed copy of it,
   /// and a place from which k rows of the same layout should be fetched for the next block.
   float *b_copy = nullptr;
   const float *next_b = nullptr;
+
+  Lookahead ahead[2]{};
 };
 
 struct GemmKernels {
@@ -43,6 +54,18 @@ struct GemmKernels {
 
   /// Copies a matrix into rows that are `to_step` apart, and zeroes the rest of each last vector.
   void (*pack)(MatrixView from, size_t rows, size_t columns, float *to, size_t to_step);
+  void (*multiply)(const GemmBlock &block);
+};
+
+/// Products of operands that are rounded to BF16, summed in FP32. Two neighbouring terms of a sum
+/// share the room of one float, and an odd last one is paired with zero. Both roundings may work in
+/// place on a matrix with contiguous rows.
+struct Bf16GemmKernels {
+  /// As GemmKernels::pack, with each two rows joined.
+  void (*pair_rows)(MatrixView from, size_t rows, size_t columns, float *to, size_t to_step);
+  /// Joins each two columns, which are contiguous. It writes whole vectors.
+  void (*pair_columns)(MatrixView from, size_t rows, size_t columns, float *to, size_t to_step);
+  /// k counts pairs.
   void (*multiply)(const GemmBlock &block);
 };
 

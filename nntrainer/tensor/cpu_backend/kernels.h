@@ -27,6 +27,8 @@ struct Kernels {
   /// Compiled apart from the rest, so that back ends which differ only in their integer
   /// instructions share their float kernels. `runnable_backends` puts the two together.
   const QuantizedKernels *quantized;
+  /// All null on a CPU without BF16 instructions.
+  Bf16GemmKernels bf16_gemm;
 };
 
 } // namespace nntrainer

@@ -22,6 +22,7 @@ if host_machine.cpu_family() == 'x86_64'
   instruction_set_flags = {
     'x86/avx2.cpp': avx2_flags,
     'x86/avx512.cpp': avx512_flags,
+    'x86/avx512_bf16_gemm.cpp': avx512_flags + ['-mavx512bf16'],
     'x86/avx2_quantized.cpp': avx2_flags,
     'x86/avx_vnni_quantized.cpp': avx2_flags + ['-mavxvnni'],
     'x86/avx512_quantized.cpp': avx512_flags,

@@ -40,12 +40,15 @@ struct NormalizationKernels {
   /// y = affine(x), or its ReLU; y may be x.
   void (*column_affine)(const float *x, size_t rows, size_t columns, const ColumnAffine &affine,
                         bool relu, float *y);
+  /// The two below take what `column_affine` was given, and first undo its ReLU on dy.
   /// For each column, the sums of dy and of dy * (x - mean).
   void (*column_gradient_sums)(const float *x, const float *dy, size_t rows, size_t columns,
-                               const float *mean, float *sum, float *weighted_sum);
-  /// dx = gain * dy + affine(x); dx may be dy.
+                               const ColumnAffine &affine, bool relu, float *sum,
+                               float *weighted_sum);
+  /// dx = scale * dy + slope * (x - mean) + offset; dx may be dy.
   void (*column_gradient)(const float *x, const float *dy, size_t rows, size_t columns,
-                          const float *gain, const ColumnAffine &affine, float *dx);
+                          const ColumnAffine &affine, bool relu, const float *slope,
+                          const float *offset, float *dx);
 };
 
 } // namespace nntrainer

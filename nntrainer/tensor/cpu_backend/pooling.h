@@ -21,8 +21,9 @@ struct PoolingGeometry {
 /// Max pooling that notes, for each output, the row-major position of its maximum in the window.
 template <class Position> struct MaxPoolingKernels {
   /// The first of equal maxima wins, and NaN wins over all. `positions` may be null.
-  void (*forward)(const PoolingGeometry &, const float *x, float *y, Position *positions,
-                  size_t first, size_t last);
+  /// So may `signs`; a channel that has a negative number there gets its minimum.
+  void (*forward)(const PoolingGeometry &, const float *x, const float *signs, float *y,
+                  Position *positions, size_t first, size_t last);
   void (*backward)(const PoolingGeometry &, const Position *positions, const float *dy, float *dx,
                    size_t first, size_t last);
 };

@@ -25,6 +25,18 @@ void activate(Cpu &cpu, Activation kind, const Tensor &x, const Tensor &y) {
   });
 }
 
+void activate_sum(Cpu &cpu, Activation kind, const Tensor &a, const Tensor &b, const Tensor &y) {
+  if (kind == Activation::None)
+    return add(cpu, a, b, y);
+  const Kernels &kernels = cpu.kernels();
+  walk::packed_tiles(cpu, {y, a, b}, {.cost = cost_of(kind)}, [&](const walk::Tile &tile) {
+    kernels.elementwise.binary(BinaryOp::Add, tile.blocks[1], tile.blocks[2], tile.blocks[0],
+                               tile.rows, tile.columns);
+    for (size_t row = 0; row < tile.rows; ++row)
+      kernels.activation.forward(kind, tile.row(0, row), tile.row(0, row), tile.columns);
+  });
+}
+
 bool derivative_uses_output(Activation kind) {
   using enum Activation;
   for (Activation needs_input :

@@ -19,6 +19,8 @@ namespace ops {
 /// y = kind(x), with any strides; y may be x. Softmax works along the last axis, whose stride
 /// must be 1 if it has more than 65,536 positions.
 void activate(Cpu &cpu, Activation kind, const Tensor &x, const Tensor &y);
+/// y = kind(a + b) in one pass, for an element-wise kind.
+void activate_sum(Cpu &cpu, Activation kind, const Tensor &a, const Tensor &b, const Tensor &y);
 
 /// Whether the derivative follows from the output, so that backward need not keep the input.
 bool derivative_uses_output(Activation kind);

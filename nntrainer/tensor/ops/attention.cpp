@@ -3,6 +3,7 @@
 #include "nntrainer/tensor/ops/activation.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 #include "nntrainer/tensor/ops/matmul.h"
+#include "nntrainer/tensor/ops/multiplier.h"
 #include "nntrainer/tensor/ops/reduce.h"
 
 #include <algorithm>
@@ -41,22 +42,23 @@ public:
   }
 
   void forward(const AttentionOutputs &out, const Tensor &scratch) const {
-    const Tensor p = probabilities(tile(scratch, 0));
+    const Tensor p = probabilities(tile(scratch, 0), key_rows(in.value));
     if (!options.weights_after_dropout)
       add_weights(p, out.weights);
     drop_out(p, p);
     if (options.weights_after_dropout)
       add_weights(p, out.weights);
-    matmul(cpu, p, key_rows(in.value), query_rows(out.context));
+    matmul(cpu, p, key_rows(in.value), query_rows(out.context), {.upcoming = of_next_head(in.key)});
   }
 
   /// `write` applies to the gradients of keys and values, which all blocks of a head share.
   void backward(const AttentionOutputs &d_out, const AttentionInputs &d_in, Write write,
                 const Tensor &scratch) const {
-    const Tensor p = probabilities(tile(scratch, 0)), d = tile(scratch, 1);
     const Tensor d_context = query_rows(d_out.context);
+    const Tensor p = probabilities(tile(scratch, 0), d_context), d = tile(scratch, 1);
     if (d_in.value)
-      matmul(cpu, drop_out(p, d).transposed(), d_context, key_rows(d_in.value), {.write = write});
+      matmul(cpu, drop_out(p, d).transposed(), d_context, key_rows(d_in.value),
+             {.write = write, .upcoming = key_rows(in.value)});
     if (!d_in.query && !d_in.key && !d_in.mask)
       return;
 
@@ -71,11 +73,13 @@ public:
     if (d_in.mask)
       sum(cpu, d, scores_of(d_in.mask), 1, Write::Add);
     if (d_in.query)
-      matmul(cpu, d, key_rows(in.key), query_rows(d_in.query), {.alpha = options.scale});
+      matmul(cpu, d, key_rows(in.key), query_rows(d_in.query),
+             {.alpha = options.scale, .upcoming = of_next_head(in.query)});
     if (d_in.key)
       matmul(cpu, d.transposed(), query_rows(in.query), key_rows(d_in.key),
              {.alpha = options.scale,
-              .write = d_in.key.is_same_view(d_in.value) ? Write::Add : write});
+              .write = d_in.key.is_same_view(d_in.value) ? Write::Add : write,
+              .upcoming = of_next_head(in.key)});
   }
 
 private:
@@ -87,12 +91,25 @@ private:
   Tensor scores_of(const Tensor &all) const {
     return (all.size(2) == 1 ? matrix(all) : query_rows(all)).slice(1, 0, keys);
   }
+  /// Its rows are padded, as products also read it by columns.
   Tensor tile(const Tensor &scratch, size_t which) const {
-    return scratch.at(0, cpu.thread_index()).at(0, which).memory_as({queries, keys});
+    return scratch.at(0, cpu.thread_index())
+        .at(0, which)
+        .memory_as({queries, scratch.shape().back()})
+        .slice(1, 0, keys);
   }
 
-  Tensor probabilities(const Tensor &p) const {
-    matmul(cpu, query_rows(in.query), key_rows(in.key).transposed(), p, {.alpha = options.scale});
+  /// What this thread is likely to read next, if a head is one block.
+  Tensor of_next_head(const Tensor &all) const {
+    const size_t heads = all.size(1), next = sample * heads + head + 1;
+    return queries == in.query.size(2) && next < all.size(0) * heads
+               ? all.at(0, next / heads).at(0, next % heads)
+               : Tensor{};
+  }
+
+  Tensor probabilities(const Tensor &p, const Tensor &upcoming) const {
+    matmul(cpu, query_rows(in.query), key_rows(in.key).transposed(), p,
+           {.alpha = options.scale, .upcoming = upcoming});
     if (in.mask)
       add(cpu, p, scores_of(in.mask), p);
     if (options.causal)
@@ -145,7 +162,7 @@ void for_each_head(Cpu &cpu, const AttentionInputs &in, size_t parts, const Tens
 } // namespace
 
 Shape attention_scratch(const Cpu &cpu, size_t queries, size_t keys) {
-  return {cpu.threads(), 2, queries_per_block(queries, keys), keys};
+  return {cpu.threads(), 2, queries_per_block(queries, keys), odd_lines(keys)};
 }
 
 void attention(Cpu &cpu, const AttentionInputs &in, const AttentionOptions &options,

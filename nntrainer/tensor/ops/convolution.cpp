@@ -19,7 +19,9 @@ constexpr Method pointwise{
     [](Cpu &cpu, const Filtering &job) {
       const Tensor filter = as_matrix(job.filter);
       matmul(cpu, job.from.matrix(), job.backward ? filter : filter.transposed(), job.to.matrix(),
-             {.bias = {job.bias, {job.to.channels}}, .activation = job.activation});
+             {.bias = {job.bias, {job.to.channels}},
+              .activation = job.activation,
+              .scale = {job.scale, {job.to.channels}}});
     },
     [](Cpu &cpu, const FilterGradient &job) {
       matmul(cpu, job.dy.matrix().transposed(), job.x.matrix(), as_matrix(job.result));
@@ -95,7 +97,7 @@ void convolve(Cpu &cpu, const Convolution &shape, const Tensor &x, const Tensor 
               const Tensor &y, const Tensor &scratch, const ConvolutionEpilogue &epilogue) {
   const Operands o{cpu, shape, x, filter, y, scratch, &ConvolutionScratch::forward};
   o.method.filter(cpu, {shape, false, o.x, o.y, filter, epilogue.bias.data(), epilogue.activation,
-                        scratch.data()});
+                        scratch.data(), epilogue.scale.data()});
 }
 
 void convolve_input_gradient(Cpu &cpu, const Convolution &shape, const Tensor &dy,

@@ -23,6 +23,7 @@ struct Convolution {
 struct ConvolutionEpilogue {
   Tensor bias;                              ///< one value for each channel of the result, or none
   Activation activation = Activation::None; ///< element-wise, applied last
+  Tensor scale; ///< as the bias, but a factor that is applied before it; only for `convolve`
 };
 
 /// The floats of scratch that each of the three functions below needs, for up to `batch` samples.

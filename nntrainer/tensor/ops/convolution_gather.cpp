@@ -43,6 +43,21 @@ WindowParts::WindowParts(size_t taps, size_t channels, size_t most)
       tap_parts{divide_up(taps, std::max<size_t>(most / channels, 1))},
       channel_parts{divide_up(channels, most)} {}
 
+Lookahead Windows::lookahead(Range results) const {
+  if (results.size() < columns.results || taps() == 0)
+    return {};
+  const auto line_of = [&](size_t result, bool lowest) {
+    const size_t row = result / columns.results;
+    const ptrdiff_t line =
+        rows.source(row % rows.results, lowest == (rows.tap_advance > 0) ? rows.taps - 1 : 0);
+    return row / rows.results * from.height +
+           std::clamp<ptrdiff_t>(line, 0, static_cast<ptrdiff_t>(from.height) - 1);
+  };
+  const size_t first = line_of(results.begin, false), last = line_of(results.end - 1, true);
+  const size_t length = from.width * from.channels;
+  return {from.data + first * length, last + 1 - first, length, length};
+}
+
 MatrixView Windows::gather(Range results, const WindowPart &part, size_t first_channel,
                            float *memory) const {
   const size_t channels = part.channels.size();

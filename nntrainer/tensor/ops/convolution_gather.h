@@ -14,15 +14,17 @@ struct WindowPart {
   size_t size() const { return taps.size() * channels.size(); }
 };
 
-/// Windows cut into parts of at most `most` values: whole taps, or else pieces of one.
+/// Windows cut into parts of at most `most` values: whole taps, or else pieces of one that start at
+/// an even channel. `most` is even if it is below the number of channels.
 class WindowParts {
 public:
   WindowParts(size_t taps, size_t channels, size_t most);
 
   size_t count() const { return tap_parts * channel_parts; }
   WindowPart operator[](size_t index) const {
+    const Range pairs = share_of(divide_up(channels, 2), index % channel_parts, channel_parts);
     return {share_of(taps, index / channel_parts, tap_parts),
-            share_of(channels, index % channel_parts, channel_parts)};
+            {2 * pairs.begin, std::min(2 * pairs.end, channels)}};
   }
 
 private:
@@ -52,6 +54,9 @@ struct Windows {
       }
     }
   }
+
+  /// The lines of the source that these results read, unless they would use little of them.
+  Lookahead lookahead(Range results) const;
 
   /// Copies a part of some windows to `memory`, as a matrix with a row for each. The part's
   /// channels count from `first_channel`.

@@ -28,13 +28,15 @@ struct Filtering {
   float *bias;
   Activation activation;
   float *scratch;
+  float *scale = nullptr;
 
   /// The filter's strides along the channels of `from` and of `to`, within a group.
   size_t from_step() const { return filter.stride(backward ? 0 : 1); }
   size_t to_step() const { return filter.stride(backward ? 1 : 0); }
   /// The part of the epilogue that kernels do in registers; `activate_rows` does the rest.
   BiasAndRelu fused(size_t channel) const {
-    return {bias ? bias + channel : nullptr, activation == Activation::Relu};
+    return {bias ? bias + channel : nullptr, activation == Activation::Relu,
+            scale ? scale + channel : nullptr};
   }
   Activation unfused() const {
     return activation == Activation::Relu ? Activation::None : activation;

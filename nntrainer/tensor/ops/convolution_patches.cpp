@@ -13,10 +13,12 @@ static_assert(block_pixels * block_columns <= product_workspace);
 /// The filter as the right side of a product: for each group, panels with a row for each tap and
 /// source channel.
 struct PackedFilter {
-  PackedFilter(const GemmKernels &gemm, const Convolution &shape, bool backward)
+  PackedFilter(const Cpu &cpu, const Convolution &shape, bool backward)
       : sources{(backward ? shape.filters : shape.channels) / shape.groups},
         results{(backward ? shape.channels : shape.filters) / shape.groups},
-        width{std::min(gemm.panel_columns, round_up(results, gemm.lanes))},
+        // A pair of terms must not span two taps.
+        multiplier{cpu, SIZE_MAX, results, sources % 2 == 0 ? sources : 0},
+        width{std::min(multiplier.gemm.panel_columns, round_up(results, multiplier.gemm.lanes))},
         panels{divide_up(results, width)}, panel_step{taps_of(shape) * sources * width} {}
 
   size_t offset(size_t group, size_t column) const {
@@ -24,6 +26,7 @@ struct PackedFilter {
   }
 
   size_t sources, results; ///< channels of a group
+  Multiplier multiplier;
   size_t width, panels, panel_step;
 };
 
@@ -46,13 +49,17 @@ void pack_filter(Cpu &cpu, const Filtering &job, const PackedFilter &packed) {
             for (size_t c = 0; c < packed.sources; ++c)
               gemm.pack({from + c * job.from_step(), 1, job.to_step()}, taps, columns,
                         to + c * packed.width, packed.sources * packed.width);
+          if (packed.multiplier.rounds())
+            packed.multiplier.pack_right({to, packed.width, 1}, taps * packed.sources, columns, to,
+                                         packed.width);
         }
       });
 }
 
 /// Some channels of one group, for some results of one phase.
 void filter_block(Cpu &cpu, const Filtering &job, const PackedFilter &packed,
-                  const Windows &windows, Range results, size_t group, Range columns) {
+                  const Windows &windows, Range results, size_t group, Range columns,
+                  const Lookahead &upcoming) {
   const Sweep &down = windows.rows, &across = windows.columns;
   const size_t channel = group * packed.results + columns.begin;
   // The results of a phase are not evenly spaced, so they take a detour through the workspace.
@@ -75,14 +82,18 @@ void filter_block(Cpu &cpu, const Filtering &job, const PackedFilter &packed,
       const size_t tap = down.tap(part.taps.begin / across.taps) * job.shape.columns.taps +
                          across.tap(part.taps.begin % across.taps);
       block.k = part.size();
+      block.ahead[0] = portion_of(upcoming, index, parts.count());
       block.a = windows.gather(results, part, group * packed.sources, spare_of(cpu));
-      block.b.data += (tap * packed.sources + part.channels.begin) * packed.width;
+      packed.multiplier.round_in_place(spare_of(cpu), block.a.row_step, block.m, block.k);
+      block.b.data +=
+          packed.multiplier.words(tap * packed.sources + part.channels.begin) * packed.width;
     }
     if (index + 1 >= parts.count()) {
       block.bias = job.fused(channel).bias;
       block.relu = job.fused(channel).relu;
+      block.scale = job.fused(channel).scale;
     }
-    cpu.kernels().gemm.multiply(block);
+    packed.multiplier.multiply(block);
   }
   activate_rows(cpu.kernels(), job.unfused(), block.c, block.c_row_step, block.m, block.n);
 
@@ -110,15 +121,19 @@ void filter_phase(Cpu &cpu, const Filtering &job, const PackedFilter &packed,
       down * blocks, threads == 1 ? down * blocks : 1, [&](size_t begin, size_t end) {
         for (size_t task = begin; task < end; ++task) {
           const size_t block = task % blocks, column = block / groups * columns;
-          filter_block(cpu, job, packed, windows, share_of(pixels, task / blocks, down),
-                       block % groups, {column, std::min(packed.results, column + columns)});
+          const size_t part = task / blocks;
+          const Lookahead next =
+              part + 1 < down ? windows.lookahead(share_of(pixels, part + 1, down)) : Lookahead{};
+          filter_block(cpu, job, packed, windows, share_of(pixels, part, down), block % groups,
+                       {column, std::min(packed.results, column + columns)},
+                       portion_of(next, block, blocks));
         }
       });
 }
 
 void filter(Cpu &cpu, const Filtering &job) {
   const Convolution &shape = job.shape;
-  const PackedFilter packed{cpu.kernels().gemm, shape, job.backward};
+  const PackedFilter packed{cpu, shape, job.backward};
   pack_filter(cpu, job, packed);
   for (size_t row = 0; row < Sweep::phases(shape.rows, job.backward); ++row)
     for (size_t column = 0; column < Sweep::phases(shape.columns, job.backward); ++column)
@@ -156,8 +171,14 @@ void filter_gradient(Cpu &cpu, const FilterGradient &job) {
       const MatrixView x = windows.gather(results, part, group * channels, spare_of(cpu));
       const MatrixView dy{job.dy.data + results.begin * shape.filters + group * filters,
                           shape.filters, 1};
-      multiply_in_blocks(cpu, {part.size(), filters, results.size(), transposed(x), dy, gradient,
-                               shape.filters, 1, done > 0});
+      Product product{part.size(),   filters, results.size(), transposed(x), dy, gradient,
+                      shape.filters, 1,       done > 0};
+      const Range next{results.end, std::min(share.end, results.end + block_pixels)};
+      if (shape.groups == 1 && next.size() > 0) {
+        product.upcoming[0] = {dy.data + results.size() * filters, next.size(), filters, filters};
+        product.upcoming[1] = windows.lookahead(next);
+      }
+      multiply_in_blocks(cpu, product);
     }
   });
   partials.finish(cpu, job, {2, 3, 1, 0});
@@ -165,7 +186,7 @@ void filter_gradient(Cpu &cpu, const FilterGradient &job) {
 
 ConvolutionScratch scratch(const Cpu &cpu, const Convolution &shape, size_t) {
   const auto packed_size = [&](bool backward) {
-    return PackedFilter{cpu.kernels().gemm, shape, backward}.offset(shape.groups, 0);
+    return PackedFilter{cpu, shape, backward}.offset(shape.groups, 0);
   };
   return {packed_size(false), packed_size(true), partial_gradients(cpu, shape).scratch()};
 }

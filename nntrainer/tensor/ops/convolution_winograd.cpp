@@ -78,6 +78,23 @@ public:
     }
   }
 
+  /// Some channels of the rows of the images that these tiles touch, if they are `size` cells high.
+  Lookahead lookahead(Range tiles, Range channels, size_t size = cell_rows) const {
+    if (tiles.size() == 0)
+      return {};
+    const auto pixel_at = [&](size_t index, size_t below) {
+      const auto row = static_cast<ptrdiff_t>(index / across % down * tile_size + below) - top;
+      const size_t inside = std::clamp<ptrdiff_t>(row, 0, static_cast<ptrdiff_t>(images.height));
+      return (index / across / down * images.height + inside) * images.width;
+    };
+    const size_t first = pixel_at(tiles.begin, 0), end = pixel_at(tiles.end - 1, size);
+    // Of very wide images, most of those rows would belong to other tiles.
+    if (end - first > 2 * tiles.size() * cells)
+      return {};
+    return {images.data + first * images.channels + channels.begin, end - first, channels.size(),
+            images.channels};
+  }
+
 private:
   template <class T>
   void locate(size_t index, size_t channel, WinogradTile &tile, Cells<T> &place) const {
@@ -132,20 +149,25 @@ void transform_filter(const Kernels &kernels, const Filtering &job, Range source
   }
 }
 
+/// What the products of one block fetch for the transforms that follow them.
+using Upcoming = std::array<Lookahead, 2>;
+
 /// c[cell] = a[cell] * b[cell], where a is m × k, or its transpose.
 void multiply_planes(const GemmKernels &gemm, size_t m, size_t k, const Planes &a,
-                     bool transposes_a, const Planes &b, const Planes &c, bool add) {
+                     bool transposes_a, const Planes &b, const Planes &c, bool add,
+                     const Upcoming &upcoming) {
   for (size_t cell = 0; cell < cells; ++cell) {
     const MatrixView left{a[cell], a.columns, 1};
-    gemm.multiply({m,
-                   c.columns,
-                   k,
-                   transposes_a ? transposed(left) : left,
-                   {b[cell], b.columns, gemm.panel_columns},
-                   c[cell],
-                   c.columns,
-                   1,
-                   add});
+    gemm.multiply(
+        {.m = m,
+         .n = c.columns,
+         .k = k,
+         .a = transposes_a ? transposed(left) : left,
+         .b = {b[cell], b.columns, gemm.panel_columns},
+         .c = c[cell],
+         .c_row_step = c.columns,
+         .add = add,
+         .ahead = {portion_of(upcoming[0], cell, cells), portion_of(upcoming[1], cell, cells)}});
   }
 }
 
@@ -164,9 +186,20 @@ Planes shared_block(const Filtering &job, Range sources, Range results) {
           results.size()};
 }
 
-void filter_block(Cpu &cpu, const Filtering &job, bool shared, Range tiles, Range results) {
+Lookahead filter_lookahead(const Filtering &job, Range sources, Range results) {
+  const float *first =
+      job.filter.data() + sources.begin * job.from_step() + results.begin * job.to_step();
+  return job.from_step() == taps
+             ? Lookahead{first, results.size(), sources.size() * taps, job.to_step()}
+             : Lookahead{first, sources.size(), results.size() * taps, job.from_step()};
+}
+
+/// `next_tiles` are those that this thread is likely to take next.
+void filter_block(Cpu &cpu, const Filtering &job, bool shared, Range tiles, Range next_tiles,
+                  Range results) {
   const Kernels &kernels = cpu.kernels();
-  const Tiling tiling = source_tiling(job.shape, job.backward, job.from, job.to);
+  const Tiling tiling = source_tiling(job.shape, job.backward, job.from, job.to),
+               outputs{job.to, job.to};
   const Planes sums{cpu.workspace().data(), tiles.size(), results.size()};
   for (size_t c = 0; c < job.from.channels; c += block_sources) {
     const Range sources = block_at(c, block_sources, job.from.channels);
@@ -176,9 +209,17 @@ void filter_block(Cpu &cpu, const Filtering &job, bool shared, Range tiles, Rang
     if (!shared)
       transform_filter(kernels, job, sources, results, filter.end(), filter);
     tiling.read(kernels, WinogradTransform::Input, tiles, sources, x);
-    multiply_planes(kernels.gemm, tiles.size(), sources.size(), x, false, filter, sums, c > 0);
+
+    const bool is_last = sources.end == job.from.channels;
+    const Range next = block_at(is_last ? 0 : sources.end, block_sources, job.from.channels);
+    const Upcoming upcoming{tiling.lookahead(is_last ? next_tiles : tiles, next),
+                            is_last  ? outputs.lookahead(tiles, results, tile_size)
+                            : shared ? Lookahead{}
+                                     : filter_lookahead(job, next, results)};
+    multiply_planes(kernels.gemm, tiles.size(), sources.size(), x, false, filter, sums, c > 0,
+                    upcoming);
   }
-  Tiling{job.to, job.to}.write(kernels, sums, tiles, results, job.fused(results.begin));
+  outputs.write(kernels, sums, tiles, results, job.fused(results.begin));
 }
 
 void filter(Cpu &cpu, const Filtering &job) {
@@ -197,6 +238,7 @@ void filter(Cpu &cpu, const Filtering &job) {
       tiles, round_up(divide_up(tiles, block_tiles), parts_for_each(across, cpu.free_threads())));
   cpu.parallel_for(across * down, [&](size_t task) {
     filter_block(cpu, job, shared, share_of(tiles, task % down, down),
+                 share_of(tiles, (task + 1) % down, down),
                  block_at(task / down * block_results, block_results, results));
   });
   if (job.unfused() != Activation::None)
@@ -209,13 +251,22 @@ void gradient_block(Cpu &cpu, const FilterGradient &job, Range share, Range chan
   const Kernels &kernels = cpu.kernels();
   const size_t n = filters.size();
   const Planes sums{cpu.workspace().data(), channels.size(), n};
+  const Tiling inputs = source_tiling(job.shape, false, job.x, job.dy), outputs{job.dy, job.dy};
+  const Tensor result =
+      gradient.slice(0, filters.begin, n).slice(1, channels.begin, channels.size());
   for (size_t done = 0; done == 0 || done < share.size(); done += block_tiles) {
     const Range tiles = block_at(share.begin + done, block_tiles, share.end);
     const Planes x{sums.end(), tiles.size(), channels.size()}, dy{x.end(), tiles.size(), n};
-    source_tiling(job.shape, false, job.x, job.dy)
-        .read(kernels, WinogradTransform::Input, tiles, channels, x);
-    Tiling{job.dy, job.dy}.read(kernels, WinogradTransform::OutputGradient, tiles, filters, dy);
-    multiply_planes(kernels.gemm, channels.size(), tiles.size(), x, true, dy, sums, done > 0);
+    inputs.read(kernels, WinogradTransform::Input, tiles, channels, x);
+    outputs.read(kernels, WinogradTransform::OutputGradient, tiles, filters, dy);
+
+    const Range next = block_at(tiles.end, block_tiles, share.end);
+    Upcoming upcoming{inputs.lookahead(next, channels),
+                      outputs.lookahead(next, filters, tile_size)};
+    if (next.size() == 0 && result.stride(1) == taps)
+      upcoming[0] = {result.data(), n, channels.size() * taps, result.stride(0)};
+    multiply_planes(kernels.gemm, channels.size(), tiles.size(), x, true, dy, sums, done > 0,
+                    upcoming);
   }
   const auto step = static_cast<ptrdiff_t>(n);
   for (size_t c = 0; c < channels.size(); ++c)
@@ -223,7 +274,7 @@ void gradient_block(Cpu &cpu, const FilterGradient &job, Range share, Range chan
         WinogradTransform::FilterGradient,
         {sums.row<const float>(c), {sums.end() + c * taps * n, 3 * step, step}, n});
   copy(cpu, {sums.end(), {n, channels.size(), 3, 3}, DataType::FP32, Layout::innermost({0})},
-       gradient.slice(0, filters.begin, n).slice(1, channels.begin, channels.size()));
+       result);
 }
 
 void filter_gradient(Cpu &cpu, const FilterGradient &job) {

@@ -63,10 +63,19 @@ public:
            columns_of(c), options.bias.shape().text());
 
     const MatrixView out = matrix_of(c);
-    whole = {rows_of(c),          columns_of(c),     columns_of(a),
-             matrix_of(a),        matrix_of(b),      c.data(),
-             out.row_step,        options.alpha,     options.write == Write::Add,
-             options.bias.data(), options.activation};
+    whole = {rows_of(c),
+             columns_of(c),
+             columns_of(a),
+             matrix_of(a),
+             matrix_of(b),
+             c.data(),
+             out.row_step,
+             options.alpha,
+             options.write == Write::Add,
+             options.bias.data(),
+             options.activation,
+             options.scale.data(),
+             {lookahead_of(options.upcoming)}};
     is_transposed = out.column_step != 1;
     if (is_transposed) {
       std::swap(whole.m, whole.n);
@@ -160,10 +169,8 @@ private:
     for (size_t term = 0; term < summed.count(); ++term) {
       Product p = summed.select(part, term);
       p.add = part.add || term > 0;
-      if (term + 1 < summed.count()) {
-        p.bias = nullptr;
-        p.activation = Activation::None;
-      }
+      if (term + 1 < summed.count())
+        p.drop_epilogue();
       multiply_in_blocks(cpu, p);
     }
   }

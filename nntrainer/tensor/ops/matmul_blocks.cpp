@@ -18,6 +18,8 @@ constexpr size_t some_rows = 96;
 constexpr size_t shallow_depth = 128;
 /// A matrix of up to this many elements fits the first-level cache however it lies.
 constexpr size_t small_matrix = 4096;
+/// One of up to this many is likely to be in the second-level cache already.
+constexpr size_t cached_matrix = 65536;
 
 MatrixView from(MatrixView matrix, size_t row, size_t column) {
   matrix.data += row * matrix.row_step + column * matrix.column_step;
@@ -29,12 +31,14 @@ size_t even_block(size_t size, size_t most, size_t unit) {
   return size <= most ? size : round_up(divide_up(size, divide_up(size, most)), unit);
 }
 
-Panels pack_panels(const GemmKernels &gemm, MatrixView b, size_t k, size_t n, float *to) {
+Panels pack_panels(const Multiplier &multiplier, MatrixView b, size_t k, size_t n, float *to) {
+  const GemmKernels &gemm = multiplier.gemm;
   const size_t row_step = std::min(gemm.panel_columns, round_up(n, gemm.lanes));
+  const size_t depth = multiplier.words(k);
   for (size_t column = 0; column < n; column += gemm.panel_columns)
-    gemm.pack(from(b, 0, column), k, std::min(gemm.panel_columns, n - column), to + column * k,
-              row_step);
-  return {to, row_step, row_step * k};
+    multiplier.pack_right(from(b, 0, column), k, std::min(gemm.panel_columns, n - column),
+                          to + column * depth, row_step);
+  return {to, row_step, row_step * depth};
 }
 
 bool reads_b_in_place(const GemmKernels &gemm, const Product &p) {
@@ -44,10 +48,12 @@ bool reads_b_in_place(const GemmKernels &gemm, const Product &p) {
          p.k * p.b.row_step <= small_matrix;
 }
 
-/// Each step along a transposed a is a new cache line, and distant lines evict each other.
+/// Each step along a transposed a is a new cache line, and lines that are a round
+/// distance apart evict each other.
 bool packs_a(const GemmKernels &gemm, const Product &p) {
   return p.a.row_step == 1 && p.a.column_step > 2 * strip_rows &&
-         p.k * p.a.column_step > small_matrix && p.n > gemm.panel_columns;
+         p.a.column_step != odd_lines(p.a.column_step) && p.k * p.a.column_step > small_matrix &&
+         p.n > gemm.panel_columns;
 }
 
 /// Half of the second-level cache. It sets only the width of a block, which changes no result.
@@ -64,56 +70,97 @@ void for_each_depth(const Product &p, size_t depth, FunctionRef<void(const Produ
     block.a = from(p.a, 0, done);
     block.b = from(p.b, done, 0);
     block.add = p.add || done > 0;
-    if (done + depth < p.k) {
-      block.bias = nullptr;
-      block.activation = Activation::None;
-    }
+    if (done + depth < p.k)
+      block.drop_epilogue();
     multiply(block);
   }
 }
 
-void run_kernel(const Kernels &kernels, const Product &p, Panels b, float *b_copy = nullptr,
-                const float *next_b = nullptr) {
-  const bool is_relu = p.activation == Activation::Relu;
-  kernels.gemm.multiply(
-      {p.m, p.n, p.k, p.a, b, p.c, p.c_row_step, p.alpha, p.add, p.bias, is_relu, b_copy, next_b});
-  if (!is_relu)
+GemmBlock block_of(const Product &p, Panels b) {
+  return {p.m,
+          p.n,
+          p.k,
+          p.a,
+          b,
+          p.c,
+          p.c_row_step,
+          p.alpha,
+          p.add,
+          p.bias,
+          p.activation == Activation::Relu,
+          p.scale};
+}
+
+void run_kernel(const Kernels &kernels, const Multiplier &multiplier, const Product &p,
+                const GemmBlock &block) {
+  multiplier.multiply(block);
+  if (!block.relu)
     activate_rows(kernels, p.activation, p.c, p.c_row_step, p.m, p.n);
 }
 
+/// What to fetch during the strip that starts at `row`: the next one, and a portion of what follows
+/// the whole block. The sum goes on with `next_depth` more terms.
+void look_ahead(const Product &p, size_t row, size_t next_depth, Lookahead (&ahead)[2]) {
+  const auto portion = [&](const Lookahead &all) {
+    return portion_of(all, row / strip_rows, divide_up(p.m, strip_rows));
+  };
+  const size_t below = row + strip_rows;
+  if (p.upcoming[1].runs > 0)
+    ahead[0] = portion(p.upcoming[1]);
+  else if (below < p.m && (next_depth > 0 || p.m * p.k > cached_matrix))
+    ahead[0] = lookahead_of(from(p.a, below, 0), std::min(strip_rows, p.m - below), p.k);
+  else if (next_depth > 0)
+    ahead[0] = lookahead_of(from(p.a, 0, p.k), std::min(strip_rows, p.m), next_depth);
+  ahead[1] = portion(next_depth > 0 && p.a.column_step != 1
+                         ? lookahead_of(from(p.b, p.k, 0), next_depth, p.n)
+                         : p.upcoming[0]);
+}
+
 /// For a product whose b is one block.
-void multiply_strips(const Kernels &kernels, const Product &p, float *packed_a, float *packed_b) {
+void multiply_strips(const Kernels &kernels, const Multiplier &multiplier, const Product &p,
+                     size_t next_depth, float *packed_a, float *packed_b) {
   const GemmKernels &gemm = kernels.gemm;
-  const Panels b = reads_b_in_place(gemm, p) ? Panels{p.b.data, p.b.row_step, gemm.panel_columns}
-                                             : pack_panels(gemm, p.b, p.k, p.n, packed_b);
+  const Panels b = !multiplier.rounds() && reads_b_in_place(gemm, p)
+                       ? Panels{p.b.data, p.b.row_step, gemm.panel_columns}
+                       : pack_panels(multiplier, p.b, p.k, p.n, packed_b);
   for (size_t row = 0; row < p.m; row += strip_rows) {
     Product strip = p.part(row, std::min(strip_rows, p.m - row), 0, p.n);
-    if (packed_a) {
-      gemm.pack(transposed(strip.a), p.k, strip.m, packed_a, strip_rows);
-      strip.a = {packed_a, 1, strip_rows};
-    }
-    run_kernel(kernels, strip, b);
+    if (packed_a)
+      strip.a = multiplier.pack_left(strip.a, strip.m, p.k, packed_a);
+    GemmBlock block = block_of(strip, b);
+    look_ahead(p, row, next_depth, block.ahead);
+    run_kernel(kernels, multiplier, strip, block);
   }
 }
 
 /// A block of b stays in the second-level cache while all of a passes it.
-void multiply_deep_blocks(const Cpu &cpu, const Product &p) {
-  const GemmKernels &gemm = cpu.kernels().gemm;
-  const size_t depth = std::max<size_t>(even_block(p.k, gemm.block_depth, gemm.lanes), 1);
-  const size_t a_size = packs_a(gemm, p) ? strip_rows * depth : 0;
+void multiply_deep_blocks(const Cpu &cpu, const Multiplier &multiplier, const Product &p) {
+  const GemmKernels &gemm = multiplier.gemm;
+  // Both operands of a weight's gradient come from memory, so the next block must fit the cache
+  // too.
+  const bool is_streamed = p.a.column_step != 1 && p.k > gemm.block_depth;
+  const size_t most_depth = multiplier.terms(is_streamed ? shallow_depth : gemm.block_depth);
+  const size_t depth =
+      std::max<size_t>(even_block(p.k, most_depth, multiplier.terms(gemm.lanes)), 1);
+  const size_t a_size =
+      multiplier.rounds() || packs_a(gemm, p) ? multiplier.left_size(strip_rows, depth) : 0;
   float *workspace = cpu.workspace().data();
-  const size_t panels =
-      block_elements(gemm, product_workspace - a_size) / (depth * gemm.panel_columns);
+  const size_t panels = block_elements(gemm, product_workspace - a_size) /
+                        ((is_streamed ? 2 : 1) * multiplier.words(depth) * gemm.panel_columns);
   const size_t columns = even_block(p.n, panels * gemm.panel_columns, gemm.panel_columns);
-  for (size_t column = 0; column < p.n; column += columns)
-    for_each_depth(
-        p.part(0, p.m, column, std::min(columns, p.n - column)), depth, [&](const Product &block) {
-          multiply_strips(cpu.kernels(), block, a_size ? workspace : nullptr, workspace + a_size);
-        });
+  for (size_t column = 0; column < p.n; column += columns) {
+    size_t left = p.k;
+    for_each_depth(p.part(0, p.m, column, std::min(columns, p.n - column)), depth,
+                   [&](const Product &block) {
+                     left -= block.k;
+                     multiply_strips(cpu.kernels(), multiplier, block, std::min(depth, left),
+                                     a_size ? workspace : nullptr, workspace + a_size);
+                   });
+  }
 }
 
 /// a stays in the second-level cache while b passes it, a piece of one whole panel at a time.
-void multiply_shallow_panels(const Cpu &cpu, const Product &p) {
+void multiply_shallow_panels(const Cpu &cpu, const Multiplier &multiplier, const Product &p) {
   const GemmKernels &gemm = cpu.kernels().gemm;
   const size_t depth = even_block(p.k, shallow_depth, gemm.lanes), width = gemm.panel_columns;
   for (size_t column = 0; column < p.n; column += width) {
@@ -121,8 +168,10 @@ void multiply_shallow_panels(const Cpu &cpu, const Product &p) {
     for_each_depth(p.part(0, p.m, column, width), depth, [&](const Product &piece) {
       done += piece.k;
       const MatrixView next = done < p.k ? from(p.b, done, column) : from(p.b, 0, column + width);
-      run_kernel(cpu.kernels(), piece, {piece.b.data, p.b.row_step, width}, cpu.workspace().data(),
-                 next.data);
+      GemmBlock block = block_of(piece, {piece.b.data, p.b.row_step, width});
+      block.b_copy = cpu.workspace().data();
+      block.next_b = next.data;
+      run_kernel(cpu.kernels(), multiplier, piece, block);
     });
   }
 }
@@ -151,16 +200,20 @@ Product Product::part(size_t row, size_t rows, size_t column, size_t columns) co
   part.c += row * c_row_step + column;
   if (bias)
     part.bias += column;
+  if (scale)
+    part.scale += column;
   return part;
 }
 
 void multiply_in_blocks(const Cpu &cpu, const Product &p) {
   const GemmKernels &gemm = cpu.kernels().gemm;
-  const size_t shallow = suits_shallow_panels(gemm, p) ? p.n - p.n % gemm.panel_columns : 0;
+  const Multiplier multiplier{cpu, p.m, p.n, p.k};
+  const size_t shallow =
+      !multiplier.rounds() && suits_shallow_panels(gemm, p) ? p.n - p.n % gemm.panel_columns : 0;
   if (shallow > 0)
-    multiply_shallow_panels(cpu, p.part(0, p.m, 0, shallow));
+    multiply_shallow_panels(cpu, multiplier, p.part(0, p.m, 0, shallow));
   if (shallow < p.n)
-    multiply_deep_blocks(cpu, p.part(0, p.m, shallow, p.n - shallow));
+    multiply_deep_blocks(cpu, multiplier, p.part(0, p.m, shallow, p.n - shallow));
 }
 
 void activate_rows(const Kernels &kernels, Activation kind, float *rows, size_t row_step,

@@ -1,16 +1,10 @@
 #pragma once
 
 #include "nntrainer/tensor/cpu.h"
-#include "nntrainer/tensor/cpu_backend/kernels.h"
+#include "nntrainer/tensor/ops/multiplier.h"
+#include "nntrainer/tensor/tensor.h"
 
 namespace nntrainer::ops {
-
-constexpr size_t line_floats = buffer_alignment / sizeof(float);
-
-/// Rows that are an odd number of cache lines apart spread over all sets of a cache.
-constexpr size_t odd_lines(size_t floats) {
-  return (divide_up(floats, line_floats) | 1) * line_floats;
-}
 
 /// A product packs into the first half of a thread's workspace, and leaves the rest to its caller.
 constexpr size_t product_workspace = Cpu::workspace_bytes / sizeof(float) / 2;
@@ -26,11 +20,25 @@ size_t threads_for(const Cpu &cpu, size_t work);
 /// Into how many parts to cut each of some equal blocks of work, so that no thread idles for long.
 size_t parts_for_each(size_t blocks, size_t threads);
 
-inline MatrixView transposed(MatrixView matrix) {
-  return {matrix.data, matrix.column_step, matrix.row_step};
+/// The memory of a matrix, in the order in which it lies.
+inline Lookahead lookahead_of(MatrixView matrix, size_t rows, size_t columns) {
+  return matrix.column_step == 1 ? Lookahead{matrix.data, rows, columns, matrix.row_step}
+                                 : Lookahead{matrix.data, columns, rows, matrix.column_step};
 }
 
-/// c = activation(alpha * a * b + c + bias), on plain matrices of any size.
+/// Of a matrix with contiguous rows, which may be empty.
+inline Lookahead lookahead_of(const Tensor &matrix) {
+  return matrix ? Lookahead{matrix.data(), matrix.size(0), matrix.size(1), matrix.stride(0)}
+                : Lookahead{};
+}
+
+/// One of `parts` equal portions.
+inline Lookahead portion_of(const Lookahead &all, size_t index, size_t parts) {
+  const size_t first = all.runs * index / parts, end = all.runs * (index + 1) / parts;
+  return {all.data + first * all.step, end - first, all.length, all.step};
+}
+
+/// c = activation((alpha * a * b + c) * scale + bias), on plain matrices of any size.
 struct Product {
   size_t m, n, k;
   MatrixView a, b;
@@ -40,6 +48,15 @@ struct Product {
   bool add = false;
   const float *bias = nullptr;
   Activation activation = Activation::None;
+  const float *scale = nullptr;
+  /// What the caller needs next.
+  Lookahead upcoming[2]{};
+
+  /// For a part of a sum that is not its last.
+  void drop_epilogue() {
+    bias = scale = nullptr;
+    activation = Activation::None;
+  }
 
   /// The product that gives only these rows and columns of c.
   Product part(size_t row, size_t rows, size_t column, size_t columns) const;

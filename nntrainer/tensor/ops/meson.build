@@ -5,6 +5,7 @@ engine_sources += files(
   'causal_attention_backward.cpp',
   'elementwise.cpp',
   'loss.cpp',
+  'multiplier.cpp',
   'normalize_columns.cpp',
   'normalize_rows.cpp',
   'optimizer.cpp',

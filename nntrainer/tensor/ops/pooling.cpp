@@ -35,19 +35,29 @@ DataType max_pool_position_type(const PoolingGeometry &g) {
 
 void max_pool(Cpu &cpu, const PoolingGeometry &g, const Tensor &x, const Tensor &y,
               const Tensor &positions) {
+  for_rows_of(cpu, g, y, [&](size_t first, size_t last) {
+    max_pool_rows(cpu, g, x, {}, y, positions, first, last);
+  });
+}
+
+void max_pool_rows(const Cpu &cpu, const PoolingGeometry &g, const Tensor &x, const Tensor &signs,
+                   const Tensor &y, const Tensor &positions, size_t first, size_t last) {
   with_positions(cpu, positions, [&](const auto &kernels, auto *noted) {
-    for_rows_of(cpu, g, y, [&](size_t first, size_t last) {
-      kernels.forward(g, x.data(), y.data(), noted, first, last);
-    });
+    kernels.forward(g, x.data(), signs.data(), y.data(), noted, first, last);
   });
 }
 
 void max_pool_backward(Cpu &cpu, const PoolingGeometry &g, const Tensor &positions,
                        const Tensor &dy, const Tensor &dx) {
+  for_rows_of(cpu, g, dx, [&](size_t first, size_t last) {
+    max_pool_backward_rows(cpu, g, positions, dy, dx, first, last);
+  });
+}
+
+void max_pool_backward_rows(const Cpu &cpu, const PoolingGeometry &g, const Tensor &positions,
+                            const Tensor &dy, const Tensor &dx, size_t first, size_t last) {
   with_positions(cpu, positions, [&](const auto &kernels, const auto *noted) {
-    for_rows_of(cpu, g, dx, [&](size_t first, size_t last) {
-      kernels.backward(g, noted, dy.data(), dx.data(), first, last);
-    });
+    kernels.backward(g, noted, dy.data(), dx.data(), first, last);
   });
 }
 

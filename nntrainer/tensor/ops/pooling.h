@@ -25,4 +25,11 @@ void average_pool(Cpu &cpu, const PoolingGeometry &geometry, const Tensor &x, co
 void average_pool_backward(Cpu &cpu, const PoolingGeometry &geometry, const Tensor &dy,
                            const Tensor &dx);
 
+/// Only the rows [first, last) of the result, counted through all samples, on the calling thread.
+/// A channel that is negative in `signs`, which may be empty, gets its minimum.
+void max_pool_rows(const Cpu &cpu, const PoolingGeometry &g, const Tensor &x, const Tensor &signs,
+                   const Tensor &y, const Tensor &positions, size_t first, size_t last);
+void max_pool_backward_rows(const Cpu &cpu, const PoolingGeometry &g, const Tensor &positions,
+                            const Tensor &dy, const Tensor &dx, size_t first, size_t last);
+
 } // namespace nntrainer::ops

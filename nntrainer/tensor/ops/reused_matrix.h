@@ -17,9 +17,10 @@ public:
   /// `matrix` has stride 1 on one of its two axes. `memory` must outlive this.
   ReusedMatrix(Cpu &cpu, const Tensor &matrix, const Tensor &memory);
 
-  /// c = a * matrix + bias. The rows of a and c are contiguous; the bias may be empty.
-  void multiply(Cpu &cpu, const Tensor &a, const Tensor &c, Write write,
-                const Tensor &bias = {}) const;
+  /// c = a * matrix + bias. The rows of a and c are contiguous; the bias may be empty. `upcoming`
+  /// is a matrix that the caller will soon need, which is fetched meanwhile.
+  void multiply(Cpu &cpu, const Tensor &a, const Tensor &c, Write write, const Tensor &bias = {},
+                const Tensor &upcoming = {}) const;
 
 private:
   Tensor panels;

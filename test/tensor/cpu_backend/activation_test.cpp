@@ -199,6 +199,39 @@ TEST_P(ActivationKernel, SoftmaxOfMinusInfinityIsZeroAndOfNanIsNan) {
   }
 }
 
+TEST_P(ActivationKernel, LstmMatchesItsDefinitionInBothDirections) {
+  for (size_t n : sizes_around_vector_widths) {
+    const Values sums = uniform(4 * n, -4, 4, 1);
+    GuardedBuffer gates{sums}, before{uniform(n, -2, 2, 2)}, c{n}, h{n};
+    GuardedBuffer dh{uniform(n, -1, 1, 3)}, dc{uniform(n, -1, 1, 4)};
+
+    Row exact_c(n), exact_h(n), d_before(n), d_sums(4 * n);
+    for (size_t at = 0; at < n; ++at) {
+      const double i = sigmoid(sums[at]), f = sigmoid(sums[n + at]),
+                   g = std::tanh(double{sums[2 * n + at]}), o = sigmoid(sums[3 * n + at]);
+      exact_c[at] = f * before[at] + i * g;
+      const double squashed = std::tanh(exact_c[at]);
+      const double total = dc[at] + dh[at] * o * (1 - squashed * squashed);
+      exact_h[at] = o * squashed;
+      d_before[at] = total * f;
+      d_sums[at] = total * g * i * (1 - i);
+      d_sums[n + at] = total * before[at] * f * (1 - f);
+      d_sums[2 * n + at] = total * i * (1 - g * g);
+      d_sums[3 * n + at] = dh[at] * squashed * o * (1 - o);
+    }
+
+    const LstmRow row{n, gates.data(), before.data(), c.data()};
+    kernels().activation.lstm(row, h.data());
+    kernels().activation.lstm_backward(row, dh.data(), dc.data());
+    // Each result has a few factors, each good to a few ulps.
+    EXPECT_TRUE(near(c, exact_c, 8 * ulp));
+    EXPECT_TRUE(near(h, exact_h, 8 * ulp));
+    EXPECT_TRUE(near(gates, d_sums, 8 * ulp));
+    EXPECT_TRUE(near(dc, d_before, 8 * ulp));
+    EXPECT_TRUE(near(dh, Row(n), 0));
+  }
+}
+
 ON_EVERY_BACKEND(ActivationKernel);
 
 } // namespace

@@ -24,9 +24,9 @@ struct Operand {
         exact(shape.elements()), given{values.data(), shape, DataType::FP32, layout},
         result{computed.data(), shape, DataType::FP32, layout} {}
 
-  void apply(const GuardedBuffer &bias, Activation activation) {
+  void apply(const Tensor &scale, const GuardedBuffer &bias, Activation activation) {
     for (size_t i = 0; i < exact.size(); ++i) {
-      const double value = exact[i] + bias[i % bias.size()];
+      const double value = exact[i] * (scale ? scale(i % bias.size()) : 1) + bias[i % bias.size()];
       exact[i] = activation == Activation::Relu ? std::max(value, 0.0) : std::tanh(value);
     }
   }
@@ -67,7 +67,7 @@ void define(const Convolution &c, Operand &x, Operand &w, Operand &y) {
 
 class Convolve : public BackendTest {
 protected:
-  /// With an activation, also a bias.
+  /// With an activation, also a bias, and forward a scale.
   void check(size_t batch, const Convolution &c, Activation activation = Activation::None,
              bool swapped_filter = false) {
     Operand x{{batch, c.channels, c.rows.input, c.columns.input}, Layout::channels_last(), 1};
@@ -80,15 +80,18 @@ protected:
     define(c, x, w, y);
 
     GuardedBuffer x_bias{uniform(c.channels, -1, 1, 4)}, y_bias{uniform(c.filters, -1, 1, 5)};
-    const auto epilogue = [&](Operand &result, GuardedBuffer &bias) -> ops::ConvolutionEpilogue {
+    GuardedBuffer y_scale{uniform(c.filters, -1, 1, 6)};
+    const auto epilogue = [&](Operand &result, GuardedBuffer &bias,
+                              const Tensor &scale = {}) -> ops::ConvolutionEpilogue {
       if (activation == Activation::None)
         return {};
-      result.apply(bias, activation);
-      return {{bias.data(), {bias.size()}}, activation};
+      result.apply(scale, bias, activation);
+      return {{bias.data(), {bias.size()}}, activation, scale};
     };
     const ops::ConvolutionScratch need = ops::convolution_scratch(cpu, c, batch);
     GuardedBuffer a{need.forward}, b{need.input_gradient}, d{need.filter_gradient};
-    ops::convolve(cpu, c, x.given, w.given, y.result, {a.data(), {a.size()}}, epilogue(y, y_bias));
+    ops::convolve(cpu, c, x.given, w.given, y.result, {a.data(), {a.size()}},
+                  epilogue(y, y_bias, {y_scale.data(), {c.filters}}));
     ops::convolve_input_gradient(cpu, c, y.given, w.given, x.result, {b.data(), {b.size()}},
                                  epilogue(x, x_bias));
     ops::convolve_filter_gradient(cpu, c, x.given, y.given, w.result, {d.data(), {d.size()}});

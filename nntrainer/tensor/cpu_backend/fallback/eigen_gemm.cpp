@@ -25,6 +25,8 @@ void multiply_with_eigen(const GemmBlock &g) {
       c.noalias() += g.alpha * Input{g.a.data, m, k, Step(g.a.row_step)} * b;
     else
       c.noalias() += g.alpha * Input{g.a.data, k, m, Step(g.a.column_step)}.transpose() * b;
+    if (g.scale)
+      c.array().rowwise() *= Eigen::RowVectorXf::Map(g.scale + first, n).array();
     if (g.bias)
       c.rowwise() += Eigen::RowVectorXf::Map(g.bias + first, n);
     if (g.relu)

@@ -3,6 +3,7 @@
 #include "nntrainer/tensor/cpu_backend/activation.h"
 #include "nntrainer/tensor/cpu_backend/generic/activation_functions.h"
 #include "nntrainer/tensor/cpu_backend/generic/activation_losses.h"
+#include "nntrainer/tensor/cpu_backend/generic/lstm.h"
 #include "nntrainer/tensor/cpu_backend/generic/softmax.h"
 
 namespace nntrainer {
@@ -60,6 +61,8 @@ template <Vector V> consteval ActivationKernels activation_kernels() {
           .backward = activation::backward<V>,
           .softmax = activation::softmax<V>,
           .softmax_backward = activation::softmax_backward<V>,
+          .lstm = activation::lstm<V>,
+          .lstm_backward = activation::lstm_backward<V>,
           .loss = activation::loss<V>,
           .loss_gradient = activation::loss_gradient<V>};
 }

@@ -62,7 +62,7 @@ template <Vector V> struct Swish {
 
 template <Vector V> struct Gelu {
   static V value(V x) { return gated(x, math::normal_cdf(x)); }
-  static V gradient(V x, V dy) {
+  [[gnu::always_inline]] static V gradient(V x, V dy) {
     return dy * fma(saturated(x), math::normal_density(x), math::normal_cdf(x));
   }
 };

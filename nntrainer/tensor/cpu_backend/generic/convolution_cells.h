@@ -11,5 +11,18 @@ template <class T> T *cell(const Cells<T> &cells, size_t i, size_t j) {
                        static_cast<ptrdiff_t>(j) * cells.column_step);
 }
 
+/// A vector of channels of a BiasAndRelu, in registers.
+template <Vector V> struct EpilogueLanes {
+  template <class Lanes>
+  EpilogueLanes(const BiasAndRelu &all, size_t channel, Lanes lanes)
+      : scale{all.scale ? V::load(all.scale + channel, lanes) : V{1.f}},
+        bias{all.bias ? V::load(all.bias + channel, lanes) : V{0.f}},
+        floor{all.relu ? 0 : -__builtin_inff()} {}
+
+  V operator()(V sum) const { return max(floor, fma(sum, scale, bias)); }
+
+  V scale, bias, floor;
+};
+
 } // namespace
 } // namespace nntrainer

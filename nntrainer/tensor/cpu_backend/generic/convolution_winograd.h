@@ -73,50 +73,62 @@ struct FilterGradient {
   }
 };
 
-/// `load(i, j, channel)` gives a cell, and `store(i, j, channel, value)` takes one.
-template <Vector V, class Transform, class Load, class Store>
-void transform_cells(size_t channels, const Load &load, const Store &store) {
-  constexpr size_t from = Transform::from, to = Transform::to;
-  for (size_t c = 0; c < channels; c += V::width) {
-    V half[from][to];
-    unrolled<from>([&](size_t i) {
-      V row[from];
-      unrolled<from>([&](size_t j) { row[j] = load(i, j, c); });
-      Transform::apply(row, half[i]);
-    });
-    unrolled<to>([&](size_t j) {
-      V column[from], result[to];
-      unrolled<from>([&](size_t i) { column[i] = half[i][j]; });
-      Transform::apply(column, result);
-      unrolled<to>([&](size_t i) { store(i, j, c, result[i]); });
-    });
-  }
+/// Hides where a pointer came from. Otherwise the compiler works out all 72 addresses of a tile in
+/// advance, which takes longer than the few turns of the loop that uses them.
+template <class T> T *opaque(T *pointer) {
+  asm volatile("" : "+r"(pointer));
+  return pointer;
 }
 
 template <Vector V, class Transform>
 [[gnu::flatten]] void transform_tile(const WinogradTile &shared) {
+  constexpr size_t from = Transform::from, to = Transform::to;
   constexpr bool reads_image =
       std::same_as<Transform, Input> || std::same_as<Transform, OutputGradient>;
+  constexpr bool writes_image = std::same_as<Transform, Output>;
   const WinogradTile tile = shared; // vector stores may alias anything but a local
-  const auto inside = [&](size_t i, size_t j) {
-    return (tile.rows >> i & 1) && (tile.columns >> j & 1);
-  };
-  transform_cells<V, Transform>(
-      tile.channels,
-      [&](size_t i, size_t j, size_t c) {
-        return !reads_image || inside(i, j) ? V::load(cell(tile.from, i, j) + c) : V{0.f};
-      },
-      [&](size_t i, size_t j, size_t c, V value) {
-        if constexpr (std::same_as<Transform, Output>) {
-          if (!inside(i, j))
-            return;
-          if (tile.epilogue.bias)
-            value = value + V::load(tile.epilogue.bias + c);
-          if (tile.epilogue.relu)
-            value = max(V{0.f}, value);
-        }
-        value.store(cell(tile.to, i, j) + c);
+
+  for (size_t c = 0; c < tile.channels; c += V::width) {
+    // Stores that miss the cache wait for each other, where fetches overlap.
+    float *target = cell(tile.to, 0, 0) + c;
+    if constexpr (to == 6)
+      unrolled<to * to>([&](size_t) {
+        __builtin_prefetch(target);
+        target = opaque(target + tile.to.column_step);
       });
+
+    V half[from][to];
+    const float *line = cell(tile.from, 0, 0) + c;
+    unrolled<from>([&](size_t i) {
+      const unsigned inside = tile.rows >> i & 1 ? tile.columns : 0;
+      const float *source = line;
+      V row[from];
+      unrolled<from>([&](size_t j) {
+        row[j] = !reads_image || inside >> j & 1 ? V::load(source) : V{0.f};
+        source = opaque(source + tile.from.column_step);
+      });
+      Transform::apply(row, half[i]);
+      line = opaque(line + tile.from.row_step);
+    });
+
+    const EpilogueLanes<V> finish{writes_image ? tile.epilogue : BiasAndRelu{}, c, Whole{}};
+    float *top = cell(tile.to, 0, 0) + c;
+    unrolled<to>([&](size_t j) {
+      const unsigned inside = tile.columns >> j & 1 ? tile.rows : 0;
+      V column[from], result[to];
+      unrolled<from>([&](size_t i) { column[i] = half[i][j]; });
+      Transform::apply(column, result);
+      target = top;
+      unrolled<to>([&](size_t i) {
+        if (!writes_image)
+          result[i].store(target);
+        else if (inside >> i & 1)
+          finish(result[i]).store(target);
+        target = opaque(target + tile.to.row_step);
+      });
+      top = opaque(top + tile.to.column_step);
+    });
+  }
 }
 
 } // namespace f43

@@ -54,6 +54,15 @@ template <Vector V> [[gnu::flatten]] double dot_product(const float *a, const fl
       n, [&](size_t i, auto lanes) { return V::load(a + i, lanes) * V::load(b + i, lanes); });
 }
 
+/// For a loop that streams through memory faster than the CPU's own prefetcher, which stops at
+/// every page, can supply it.
+template <Vector V> void fetch_ahead(const float *current) {
+  constexpr uintptr_t distance = 8192;
+  if constexpr (V::width > 1) // NOLINTNEXTLINE(performance-no-int-to-ptr): it may pass the end
+    __builtin_prefetch(
+        reinterpret_cast<const void *>(reinterpret_cast<uintptr_t>(current) + distance), 0, 2);
+}
+
 /// Calls `body(top, bottom, column, lanes)` for each vector of columns in each band of rows. A band
 /// is high enough to keep a column's values in registers, and low enough for the prefetcher.
 template <Vector V, size_t band, class Body>

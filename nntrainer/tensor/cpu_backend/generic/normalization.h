@@ -15,6 +15,7 @@ template <Vector V>
     const V centre = V::load((top ? to.centre : x) + column, lanes);
     V sum{0.f}, squares{0.f};
     for (size_t row = top; row < bottom; ++row) {
+      fetch_ahead<V>(x + row * columns + column);
       const V deviation = V::load(x + row * columns + column, lanes) - centre;
       sum = sum + deviation;
       squares = fma(deviation, deviation, squares);
@@ -43,6 +44,11 @@ template <Vector V> struct AffineLanes {
 
   V operator()(V x) const { return fma(x - mean, scale, shift); }
 
+  /// The gradient before a ReLU, if there is one.
+  V passed(V x, V dy, bool relu) const {
+    return relu ? select((*this)(x) <= V{0.f}, V{0.f}, dy) : dy;
+  }
+
   V mean, scale, shift;
 };
 
@@ -52,22 +58,25 @@ template <Vector V>
   const V floor{relu ? 0 : -__builtin_inff()};
   for_each_strip<V, 4>(rows, columns, [&](size_t top, size_t bottom, size_t column, auto lanes) {
     const AffineLanes<V> map{affine, column, lanes};
-    for (size_t i = top * columns + column; i < bottom * columns; i += columns)
+    for (size_t i = top * columns + column; i < bottom * columns; i += columns) {
+      fetch_ahead<V>(x + i), fetch_ahead<V>(y + i);
       max(floor, map(V::load(x + i, lanes))).store(y + i, lanes);
+    }
   });
 }
 
 template <Vector V>
 [[gnu::flatten]] void column_gradient_sums(const float *x, const float *dy, size_t rows,
-                                           size_t columns, const float *mean, float *sum,
-                                           float *weighted_sum) {
+                                           size_t columns, const ColumnAffine &affine, bool relu,
+                                           float *sum, float *weighted_sum) {
   for_each_strip<V, 8>(rows, columns, [&](size_t top, size_t bottom, size_t column, auto lanes) {
-    const V centre = V::load(mean + column, lanes);
+    const AffineLanes<V> map{affine, column, lanes};
     V plain{0.f}, weighted{0.f};
     for (size_t i = top * columns + column; i < bottom * columns; i += columns) {
-      const V g = V::load(dy + i, lanes);
+      fetch_ahead<V>(x + i), fetch_ahead<V>(dy + i);
+      const V value = V::load(x + i, lanes), g = map.passed(value, V::load(dy + i, lanes), relu);
       plain = plain + g;
-      weighted = fma(g, V::load(x + i, lanes) - centre, weighted);
+      weighted = fma(g, value - map.mean, weighted);
     }
     (top ? plain + V::load(sum + column, lanes) : plain).store(sum + column, lanes);
     (top ? weighted + V::load(weighted_sum + column, lanes) : weighted)
@@ -77,12 +86,17 @@ template <Vector V>
 
 template <Vector V>
 [[gnu::flatten]] void column_gradient(const float *x, const float *dy, size_t rows, size_t columns,
-                                      const float *gain, const ColumnAffine &affine, float *dx) {
+                                      const ColumnAffine &affine, bool relu, const float *slope,
+                                      const float *offset, float *dx) {
   for_each_strip<V, 4>(rows, columns, [&](size_t top, size_t bottom, size_t column, auto lanes) {
     const AffineLanes<V> map{affine, column, lanes};
-    const V factor = V::load(gain + column, lanes);
-    for (size_t i = top * columns + column; i < bottom * columns; i += columns)
-      fma(factor, V::load(dy + i, lanes), map(V::load(x + i, lanes))).store(dx + i, lanes);
+    const AffineLanes<V> correction{{affine.mean, slope, offset}, column, lanes};
+    for (size_t i = top * columns + column; i < bottom * columns; i += columns) {
+      fetch_ahead<V>(x + i), fetch_ahead<V>(dy + i);
+      const V value = V::load(x + i, lanes);
+      fma(map.scale, map.passed(value, V::load(dy + i, lanes), relu), correction(value))
+          .store(dx + i, lanes);
+    }
   });
 }
 

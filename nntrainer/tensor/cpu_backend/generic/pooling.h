@@ -10,27 +10,31 @@ template <Vector V> struct WindowMaximum {
   V value, position;
 };
 
-template <Vector V> WindowMaximum<V> maximum_of(const PoolingWindow &window, auto lanes) {
+template <Vector V>
+[[gnu::always_inline]] inline WindowMaximum<V> maximum_of(const PoolingWindow &window,
+                                                          const float *signs, auto lanes) {
+  const V sign =
+      signs ? select(V::load(signs + window.channel, lanes) < V{0.f}, V{-1.f}, V{1.f}) : V{1.f};
   WindowMaximum<V> best{V{-__builtin_inff()}, V{to_float(window.corner_position)}};
   window.for_each_cell([&](const float *cell, float position) {
-    const V v = V::load(cell, lanes);
+    const V v = sign * V::load(cell, lanes);
     const auto is_number = v == v; // NOLINT(misc-redundant-expression)
     best.position =
         select(is_number, select(best.value < v, V{position}, best.position), V{position});
     best.value = select(is_number, max(v, best.value), v);
   });
-  return best;
+  return {sign * best.value, best.position};
 }
 
 template <Vector V, class Position>
-void max_pool(const PoolingGeometry &g, const float *x, float *y, Position *positions, size_t first,
-              size_t last) {
+void max_pool(const PoolingGeometry &g, const float *x, const float *signs, float *y,
+              Position *positions, size_t first, size_t last) {
   if (!positions)
     return pool_windows<V>(g, x, first, last, [=](const auto &window, size_t at, auto lanes) {
-      maximum_of<V>(window, lanes).value.store(y + at, lanes);
+      maximum_of<V>(window, signs, lanes).value.store(y + at, lanes);
     });
   pool_windows<V>(g, x, first, last, [=](const auto &window, size_t at, auto lanes) {
-    const WindowMaximum<V> best = maximum_of<V>(window, lanes);
+    const WindowMaximum<V> best = maximum_of<V>(window, signs, lanes);
     best.value.store(y + at, lanes);
     store_positions(best.position, positions + at, lanes);
   });

@@ -45,6 +45,7 @@ struct PoolingWindow {
   size_t rows, columns;
   size_t row_step, column_step;
   size_t corner_position, positions_per_row;
+  size_t channel;
 
   /// Calls `visit(cell, position)` in row-major order.
   template <class Visit> void for_each_cell(const Visit &visit) const {
@@ -74,7 +75,7 @@ template <Vector V, class Pool>
       for_each_vector<V>(
           g.channels, [&](size_t c, auto lanes) __attribute__((always_inline)) {
             pool(PoolingWindow{top + left * g.channels + c, height, width, row_step, g.channels,
-                               corner_position, positions_per_row},
+                               corner_position, positions_per_row, c},
                  (row * g.columns.out + j) * g.channels + c, lanes);
           });
     };

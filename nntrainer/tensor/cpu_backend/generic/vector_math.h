@@ -44,7 +44,7 @@ template <Vector V> struct SplitExp {
   V fraction;
 };
 
-template <Vector V> V exp(V x) {
+template <Vector V> [[gnu::always_inline]] inline V exp(V x) {
   const SplitExp<V> split{clamp(x, -105, 89)};
   // 2^n as two factors, whose product overflows and underflows just where the result must.
   const auto biased = split.n + 254u, half = biased >> 1;
@@ -64,7 +64,7 @@ template <Vector V> V exp2_up_to_one(V x) {
 }
 
 /// e^x - 1, for x up to 88.
-template <Vector V> V expm1(V x) {
+template <Vector V> [[gnu::always_inline]] inline V expm1(V x) {
   const SplitExp<V> split{clamp(x, -87, 88)};
   const V power = from_bits<V>((split.n + 127u) << 23);
   return fma(split.fraction, power, power - V{1.f});
@@ -92,9 +92,11 @@ template <Vector V> V log1p(V x) {
   return log(rounded) + (x - (rounded - V{1.f})) / rounded;
 }
 
-template <Vector V> V sigmoid(V x) { return V{1.f} / (V{1.f} + exp(negate(x))); }
+template <Vector V> [[gnu::always_inline]] inline V sigmoid(V x) {
+  return V{1.f} / (V{1.f} + exp(negate(x)));
+}
 
-template <Vector V> V tanh(V x) {
+template <Vector V> [[gnu::always_inline]] inline V tanh(V x) {
   const V m = expm1(abs(x) * V{-2.f});
   return copy_sign(m / (m + V{2.f}), x);
 }
@@ -118,7 +120,7 @@ template <Vector V> V cos_of_turns(V t) { return sin_of_turns(V{0.25f} - abs(t))
 template <Vector V> V normal_density(V x) { return exp(x * x * V{-0.5f}) * V{0.398942280f}; }
 
 /// Its integral, (1 + erf(x / √2)) / 2, which keeps its relative accuracy in the lower tail.
-template <Vector V> V normal_cdf(V x) {
+template <Vector V> [[gnu::always_inline]] inline V normal_cdf(V x) {
   // A minimax fit of the tail over e^(-x²/2), for |x| up to 14.5, where the tail underflows.
   const V t = V{1.f} / fma(abs(x), V{0.25f}, V{1.f});
   const V ratio =
