@@ -40,8 +40,10 @@ LayerSummary summarize(const Graph &graph, const Node &node) {
     if (const Node *source = source_of(graph, edge))
       layer.inputs.push_back(source->name);
   for (size_t edge : node.outputs) {
-    layer.outputs.push_back(sample_shape(graph.edges[edge].shape));
-    layer.output_bytes += graph.edges[edge].shape.elements() * sizeof(float);
+    const nntrainer::Shape shape =
+        graph.edges[edge].described_shape.value_or(graph.edges[edge].shape);
+    layer.outputs.push_back(sample_shape(shape));
+    layer.output_bytes += shape.elements() * sizeof(float);
   }
   for (size_t index : node.weights) {
     const nntrainer::Weight &weight = graph.weights[index];

@@ -3,12 +3,30 @@
 #include "nntrainer/base/denormals.h"
 #include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/tensor/ops/elementwise.h"
+#include "nntrainer/tensor/ops/normalize.h"
 #include "nntrainer/tensor/ops/quantize.h"
 #include "nntrainer/tensor/ops/relu_mask.h"
 
 #include <algorithm>
 
 namespace nntrainer {
+namespace {
+
+std::optional<ops::ColumnNorm> folded_norm(const Graph &graph, const Task &task,
+                                           const TensorStore &weights) {
+  if (task.folded_norm == none)
+    return {};
+  const Node &node = graph.nodes[task.folded_norm];
+  const auto weight = [&](Slot slot) {
+    const std::vector<Slot> &slots = node.spec.weights;
+    return weights[node.weights[std::ranges::find(slots, slot) - slots.begin()]].tensor;
+  };
+  const StoredNorm &norm = *node.spec.stored_norm;
+  return {{1, norm.epsilon, weight(norm.mean), weight(norm.variance), weight(norm.gamma),
+           weight(norm.beta)}};
+}
+
+} // namespace
 
 Executor::Executor(const Graph &graph, const PlanOptions &options, const TensorStore &weights,
                    Cpu &cpu, Profiler *profiler)
@@ -142,6 +160,7 @@ void Executor::run_layer(const Task &task) {
     matrices[slot] = weight.packed.get();
   }
   double node_loss = 0;
+  const auto norm = folded_norm(graph, task, weights);
   const Step step{.cpu = cpu,
                   .training = plan.training,
                   .epilogue = task.epilogue,
@@ -150,7 +169,8 @@ void Executor::run_layer(const Task &task) {
                   .stream = random.fork(stream_names[task.node]),
                   .loss = node_loss,
                   .matrices = matrices,
-                  .position = position ? std::optional{*position + skipped} : std::nullopt};
+                  .position = position ? std::optional{*position + skipped} : std::nullopt,
+                  .norm = norm ? &*norm : nullptr};
 
   // A distributed loss is the sum of each row's mean, where the layer takes the mean of all.
   const auto rows = static_cast<float>(node.rows_per_sample);

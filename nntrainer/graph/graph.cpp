@@ -1,5 +1,6 @@
 #include "nntrainer/graph/graph.h"
 
+#include "nntrainer/graph/absorption.h"
 #include "nntrainer/graph/reorder.h"
 #include "nntrainer/graph/terminals.h"
 #include "nntrainer/graph/wiring.h"
@@ -269,6 +270,8 @@ Graph::Graph(const Description &description, const GraphOptions &options, const 
   for (size_t label = 0; label < labels.size(); ++label)
     nodes[labels[label].node].label = label;
   mark_index_inputs(*this);
+  if (options.absorb)
+    absorb_followers(*this, cpu);
 }
 
 bool Graph::has_loss() const {

@@ -13,6 +13,8 @@ struct Edge {
   Shape shape; ///< for a full batch
   Layout layout;
   size_t producer = none; ///< none for a model input
+  /// Set if a fusion may have changed the shape: the one that the description implies.
+  std::optional<Shape> described_shape;
 };
 
 /// A layer in its place.
@@ -60,6 +62,8 @@ struct GraphOptions {
   std::optional<BinLayout> bin_layout;
   /// Lets layers that take any layout keep the one that reaches them. Results do not depend on it.
   bool propagate_layouts = true;
+  /// Lets layers absorb their followers. Results do not depend on it either.
+  bool absorb = true;
   /// Above 0, the graph is for decoding: a batch is a stretch of one sequence of up to this length.
   size_t context = 0;
   /// By a weight's full name, the type in which it is given, whatever the description asks for.

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'absorption.cpp',
   'arena.cpp',
   'costs.cpp',
   'execution_order.cpp',

@@ -40,12 +40,21 @@ private:
   void schedule_forward() {
     const auto epilogues = options.fuse ? fuse_activations(graph, pruning)
                                         : std::vector<size_t>(graph.nodes.size(), none);
+    const auto norms = options.fuse && !options.training
+                           ? fold_norms(graph)
+                           : std::vector<size_t>(graph.nodes.size(), none);
     std::vector<bool> absorbed(graph.nodes.size());
     const size_t tail = first_tail_node();
     for (size_t index = 0; index < graph.nodes.size(); ++index) {
       in_tail = index >= tail;
       Task task{Task::Kind::Forward, index, bind_forward(index, absorbed[index])};
-      if (const size_t activation = epilogues[index]; activation != none) {
+      size_t last = index;
+      if (norms[index] != none) {
+        last = task.folded_norm = norms[index];
+        task.epilogue = graph.nodes[last].spec.stored_norm->activation;
+        absorbed[last] = true;
+      }
+      if (const size_t activation = epilogues[last]; activation != none) {
         task.epilogue = *graph.nodes[activation].spec.activation;
         absorbed[activation] = true;
       }
@@ -83,7 +92,7 @@ private:
           absorbed ? bound[spec.inputs[0].index]
                    : fresh(output, bound[output.view_of.index], {bound[output.overwrites.index]});
     }
-    for (size_t slot = 0; slot < spec.slots.size(); ++slot) {
+    for (size_t slot = 0; slot < spec.slots.size() && !absorbed; ++slot) {
       const SlotSpec &other = spec.slots[slot];
       if ((other.role == Role::Scratch && other.pass != Pass::Backward) ||
           (other.role == Role::Saved && pruning.runs_backward(index)))

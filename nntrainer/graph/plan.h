@@ -47,6 +47,7 @@ struct Task {
   std::vector<size_t> tensors, gradients;
   Activation epilogue = Activation::None;
   size_t weight = none;
+  size_t folded_norm = none; ///< a node
 };
 
 /// Time runs in steps of two, so that the moment after a pass lies between two tasks.

@@ -11,6 +11,12 @@ Declaration::Declaration(const Cpu &cpu, std::vector<Source> sources, size_t out
     : device{cpu}, sources{std::move(sources)}, read_outputs{outputs_read}, batch{batch},
       setting{std::move(setting)} {}
 
+Declaration::Declaration(const Cpu &cpu, LayerSpec declared, size_t batch)
+    : device{cpu}, read_outputs{declared.outputs.size()}, batch{batch}, layer{std::move(declared)} {
+  for (Slot input : layer.inputs)
+    sources.push_back({"input", shape(input)});
+}
+
 void Declaration::expect_inputs(size_t least, size_t most) const {
   if (sources.size() >= least && sources.size() <= most)
     return;
@@ -65,6 +71,11 @@ Slot Declaration::output_view(Slot input, const Shape &shape) {
   at(slot).view_of = input;
   passes_gradient(slot, input);
   return slot;
+}
+
+void Declaration::resize_output(Slot output, const Shape &shape) {
+  at(output).shape = shape;
+  at(output).overwrites = {};
 }
 
 void Declaration::passes_gradient(Slot output, Slot input) { at(input).gradient_from = output; }

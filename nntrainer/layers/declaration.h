@@ -4,6 +4,7 @@
 #include "nntrainer/layers/weight_spec.h"
 #include "nntrainer/tensor/cpu.h"
 #include "nntrainer/tensor/cpu_backend/activation.h"
+#include "nntrainer/tensor/cpu_backend/pooling.h"
 
 #include <functional>
 
@@ -55,6 +56,13 @@ struct SlotSpec {
   bool packed = false; ///< of a weight: see Step::packed
 };
 
+/// What a layer is in inference if it only normalises each channel with stored statistics.
+struct StoredNorm {
+  Slot mean, variance, gamma, beta;
+  float epsilon;
+  Activation activation = Activation::None;
+};
+
 /// What the passes and the planner know of a layer.
 struct LayerSpec {
   std::vector<SlotSpec> slots = std::vector<SlotSpec>(1); ///< slot 0 is the undeclared one
@@ -65,6 +73,10 @@ struct LayerSpec {
   bool needs_whole_batch = false;
   /// Set if the layer does nothing but apply this element-wise function.
   std::optional<Activation> activation;
+  /// Set if it does nothing but take the maxima of these windows.
+  std::optional<PoolingGeometry> max_pooling;
+  std::optional<StoredNorm> stored_norm;
+  bool folds_norm = false;
 
   const SlotSpec &operator[](Slot slot) const { return slots[slot.index]; }
 };
@@ -90,6 +102,9 @@ public:
               Setting setting);
   Declaration(const Cpu &cpu, std::vector<Source> sources, size_t outputs_read, size_t batch)
       : Declaration{cpu, std::move(sources), outputs_read, batch, Setting{}} {}
+
+  /// Goes on with a finished one: see Layer::absorb.
+  Declaration(const Cpu &cpu, LayerSpec declared, size_t batch);
 
   /// For the size of scratch that depends on the back end or on the number of threads.
   const Cpu &cpu() const { return device; }
@@ -170,6 +185,13 @@ public:
   void offer_epilogue() { layer.offers_epilogue = true; }
   /// The layer is this element-wise function, so it can be the epilogue of the layer before it.
   void is_activation(Activation kind) { layer.activation = kind; }
+  void is_max_pooling(const PoolingGeometry &windows) { layer.max_pooling = windows; }
+  /// In inference the layer is this norm, so it can be folded into the layer before it.
+  void is_stored_norm(const std::optional<StoredNorm> &norm) { layer.stored_norm = norm; }
+  /// Forward applies Step::norm to the layer's only output, before the epilogue.
+  void offer_to_fold_norm() { layer.folds_norm = true; }
+  /// After absorbing a layer that changes the shape. The output then has memory of its own.
+  void resize_output(Slot output, const Shape &shape);
 
   /// For the graph: checks that every input was taken.
   LayerSpec finish();

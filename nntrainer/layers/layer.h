@@ -14,6 +14,10 @@ public:
   /// Called once. It throws if the inputs do not fit; the graph adds the file and the section.
   virtual void declare(Declaration &d) = 0;
 
+  /// Offers the layer the work of the only reader of its only output, in both directions. If that
+  /// reader's traits suit it, it adds to its declaration what it then needs, and returns true.
+  virtual bool absorb(Declaration &, const LayerSpec & /*follower*/) { return false; }
+
   virtual void forward(const Step &s) const = 0;
 
   /// Overwrites every gradient of an input or a weight that the step holds. It is called only if

@@ -11,8 +11,9 @@
 namespace nntrainer {
 
 namespace ops {
+struct ColumnNorm;
 class WeightMatrix;
-}
+} // namespace ops
 
 /// How the rows of a tensor of b:1:T:w make up sequences of tokens.
 struct Sequences {
@@ -59,6 +60,8 @@ struct Step {
   std::span<const ops::WeightMatrix *const> matrices;
   /// Set when decoding: that of the batch's first token.
   std::optional<size_t> position;
+  /// Of the output's channels, for a layer that declared `offer_to_fold_norm`; or null.
+  const ops::ColumnNorm *norm = nullptr;
 };
 
 } // namespace nntrainer

@@ -65,8 +65,9 @@ TEST(RandomGraph, ThePlannerAndThePassesChangeNoGradient) {
     SCOPED_TRACE(ini);
     const Description description = parse_ini(ini_text(ini), "random.ini", [](const auto &) {});
     const Graph graph{description, {.batch_size = 3, .loss = "mse"}, cpu};
-    const Graph plain{
-        description, {.batch_size = 3, .loss = "mse", .propagate_layouts = false}, cpu};
+    const Graph plain{description,
+                      {.batch_size = 3, .loss = "mse", .propagate_layouts = false, .absorb = false},
+                      cpu};
     const size_t samples = 2 + seed % 2;
 
     const Gradients planned = gradients_of(graph, cpu, {}, samples);

@@ -1,5 +1,6 @@
 #include "nntrainer/layers/broadcast.h"
 #include "nntrainer/layers/layer_type.h"
+#include "nntrainer/tensor/ops/activation.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 
 namespace nntrainer {
@@ -17,6 +18,7 @@ public:
     const Shape shape = matching_shape(d, terms);
     y = d.shape(terms[0]) == shape ? d.output_like(terms[0], InPlace::Allowed)
                                    : d.output(shape, any_layout);
+    d.offer_epilogue();
     for (Slot term : terms)
       if (d.shape(term) == shape)
         d.passes_gradient(y, term);
@@ -24,9 +26,10 @@ public:
 
   void forward(const Step &s) const override {
     if (terms.size() == 1)
-      ops::copy(s.cpu, s[terms[0]], s[y]);
+      ops::activate(s.cpu, s.epilogue, s[terms[0]], s[y]);
     for (size_t i = 1; i < terms.size(); ++i)
-      ops::add(s.cpu, s[i == 1 ? terms[0] : y], s[terms[i]], s[y]);
+      ops::activate_sum(s.cpu, i + 1 < terms.size() ? Activation::None : s.epilogue,
+                        s[i == 1 ? terms[0] : y], s[terms[i]], s[y]);
   }
 
   void backward(const Step &s) const override {

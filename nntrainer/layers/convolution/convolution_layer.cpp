@@ -1,5 +1,6 @@
 #include "nntrainer/layers/convolution/convolution_layer.h"
 
+#include "nntrainer/tensor/ops/normalize.h"
 #include "nntrainer/tensor/ops/reduce.h"
 
 namespace nntrainer {
@@ -28,6 +29,10 @@ void ConvolutionLayer::declare(Declaration &d) {
   const Shape out{in[0], form.filters, place.output[0], place.output[1]};
   y = d.output(out, Layout::channels_last());
   d.offer_epilogue();
+  if (!form.transposed) {
+    d.offer_to_fold_norm();
+    folded = d.scratch({2, form.filters}, Pass::Forward);
+  }
 
   filter = d.weight(
       weights.weight("filter", {form.filters, in[1] / groups, window.size[0], window.size[1]}));
@@ -51,8 +56,16 @@ void ConvolutionLayer::declare(Declaration &d) {
     backward_scratch = d.scratch({floats}, Pass::Backward);
 }
 
+ops::ConvolutionEpilogue ConvolutionLayer::epilogue_of(const Step &s) const {
+  if (!s.norm)
+    return {s[bias], s.epilogue};
+  const Tensor scale = s[folded].at(0, 0), shift = s[folded].at(0, 1);
+  ops::fold_norm(*s.norm, s[bias], scale, shift);
+  return {shift, s.epilogue, scale};
+}
+
 void ConvolutionLayer::forward(const Step &s) const {
-  const ops::ConvolutionEpilogue epilogue{s[bias], s.epilogue};
+  const ops::ConvolutionEpilogue epilogue = epilogue_of(s);
   if (form.transposed)
     ops::convolve_input_gradient(s.cpu, convolution, s[x], s[filter].swapped(0, 1), s[y],
                                  s[forward_scratch], epilogue);

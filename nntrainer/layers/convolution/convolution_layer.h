@@ -28,11 +28,12 @@ public:
 
 private:
   size_t checked_groups(const Declaration &d) const;
+  ops::ConvolutionEpilogue epilogue_of(const Step &s) const;
 
   WeightOptions weights;
   Form form;
   ops::Convolution convolution{};
-  Slot x, y, filter, bias, forward_scratch, backward_scratch;
+  Slot x, y, filter, bias, forward_scratch, backward_scratch, folded;
 };
 
 } // namespace nntrainer

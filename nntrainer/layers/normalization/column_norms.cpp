@@ -2,6 +2,7 @@
 #include "nntrainer/layers/normalization/norm_options.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 #include "nntrainer/tensor/ops/normalize.h"
+#include "nntrainer/tensor/ops/pooling.h"
 
 namespace nntrainer {
 
@@ -9,10 +10,25 @@ namespace nntrainer {
 /// input is a matrix of columns, whichever axis it is.
 class ColumnNormLayer : public Layer {
 public:
+  /// Backward finds a ReLU's mask from x, which it reads anyway.
+  bool absorb(Declaration &d, const LayerSpec &follower) override {
+    if (follower.activation == Activation::Relu)
+      return relu = true;
+    if (!follower.max_pooling || windows || scope.axis != 1 || scope.per_sample)
+      return false;
+    windows = follower.max_pooling;
+    d.resize_output(y, follower[follower.outputs[0]].shape);
+    positions = d.saved_like(y, ops::max_pool_position_type(*windows));
+    winners = d.scratch_like(y, Pass::Forward);
+    d.keep_for_backward(winners);
+    return true;
+  }
+
   void backward(const Step &s) const override {
+    const ops::NormPooling pooled = pooling(s);
     ops::normalize_columns_backward(s.cpu, measured_norm(s), as_sets(s[x]), as_sets(s.grad(y)),
                                     {as_sets(s.grad(x)), s.grad(gamma), s.grad(beta)},
-                                    s[backward_sums]);
+                                    s[backward_sums], relu, windows ? &pooled : nullptr);
   }
 
 protected:
@@ -21,6 +37,14 @@ protected:
     bool per_sample;
     size_t group;
   };
+
+  /// What the layer is in inference with these statistics, unless it does more than that.
+  std::optional<StoredNorm> as_stored_norm(Slot stored_mean, Slot stored_variance) const {
+    if (windows || scope.axis != 1)
+      return {};
+    return {{stored_mean, stored_variance, gamma, beta, epsilon,
+             relu ? Activation::Relu : Activation::None}};
+  }
 
   void declare_norm(Declaration &d, const NormOptions &options, const Scope &chosen) {
     scope = chosen;
@@ -52,14 +76,27 @@ protected:
   }
 
   void measure(const Step &s) const {
-    ops::measure_columns(s.cpu, measured_norm(s), as_sets(s[x]), s[forward_sums]);
+    const ops::NormPooling pooled = pooling(s);
+    ops::measure_columns(s.cpu, measured_norm(s), as_sets(s[x]), s[forward_sums],
+                         windows ? &pooled : nullptr);
+  }
+
+  /// In place of `measure`, where the statistics are known.
+  void only_pool(const Step &s) const {
+    if (windows)
+      ops::pool_columns(s.cpu, measured_norm(s), as_sets(s[x]), pooling(s));
   }
 
   void normalize(const Step &s, const ops::ColumnNorm &norm) const {
-    ops::normalize_columns(s.cpu, norm, as_sets(s[x]), s.epilogue, as_sets(s[y]), s[forward_sums]);
+    ops::normalize_columns(s.cpu, norm, as_sets(s[windows ? winners : x]),
+                           relu ? Activation::Relu : s.epilogue, as_sets(s[y]), s[forward_sums]);
   }
 
 private:
+  ops::NormPooling pooling(const Step &s) const {
+    return {windows.value_or(PoolingGeometry{}), as_sets(s[winners]), s[positions]};
+  }
+
   Shape sets_of(const Shape &shape) const {
     const size_t sets = scope.per_sample ? shape[0] : 1, columns = shape[scope.axis];
     return {sets, shape.elements() / (sets * columns), columns};
@@ -71,7 +108,9 @@ private:
 
   Scope scope{};
   float epsilon = 0;
-  Slot x, y, gamma, beta, mean, variance, forward_sums, backward_sums;
+  bool relu = false;
+  std::optional<PoolingGeometry> windows;
+  Slot x, y, gamma, beta, mean, variance, forward_sums, backward_sums, winners, positions;
 };
 
 class BatchNormalization final : public ColumnNormLayer {
@@ -111,6 +150,14 @@ public:
     moving_mean = state("moving_mean", options.moving_mean_initializer);
     moving_variance = state("moving_variance", options.moving_variance_initializer);
     declare_norm(d, options, {.axis = axis, .per_sample = false, .group = 1});
+    d.is_stored_norm(as_stored_norm(moving_mean, moving_variance));
+  }
+
+  bool absorb(Declaration &d, const LayerSpec &follower) override {
+    if (!ColumnNormLayer::absorb(d, follower))
+      return false;
+    d.is_stored_norm(as_stored_norm(moving_mean, moving_variance));
+    return true;
   }
 
   void forward(const Step &s) const override {
@@ -120,6 +167,7 @@ public:
       follow(s.cpu, norm.mean, s[moving_mean]);
       follow(s.cpu, norm.variance, s[moving_variance]);
     } else {
+      only_pool(s);
       norm.mean = s[moving_mean];
       norm.variance = s[moving_variance];
     }

@@ -32,8 +32,10 @@ public:
         kind == PoolingKind::Max || kind == PoolingKind::Average ? slide_over(in) : cover(in);
     y = d.output({in[0], in[1], geometry.rows.out, geometry.columns.out}, layout);
 
-    if (kind == PoolingKind::Max)
+    if (kind == PoolingKind::Max) {
       positions = d.saved_like(y, ops::max_pool_position_type(geometry));
+      d.is_max_pooling(geometry);
+    }
     if (kind == PoolingKind::GlobalMax) {
       d.keep_exact(x);
       d.keep_exact(y);
