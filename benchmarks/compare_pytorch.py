@@ -1,108 +1,183 @@
-"""Time a training step of this folder's models beside their twins in eager PyTorch.
+"""Measure a training step of this folder's models beside their twins in PyTorch.
 
 A step is forward, backward and Adam (fused, in PyTorch) on random data, with the same batch and
-threads. The programs take turns, so that a change in the machine's speed reaches both.
+threads. PyTorch runs in the fastest of its modes: eager, channels-last or compiled. The programs
+take turns, so that a change in the machine's speed reaches both.
 """
 
 import argparse
 import json
+import os
 import subprocess
 import sys
-import time
-from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import median
+from statistics import geometric_mean, median
 from typing import Any
 
-import torch
-from pytorch_twins import TWINS, VOCABULARY
-
 HERE = Path(__file__).resolve().parent
-WARM_UP_STEPS = 2
-FEWEST_STEPS = 3
+MODELS = ["mlp", "cnn", "lstm", "transformer", "mobilenet", "resnet18"]
+MEGABYTE = 1e6
 
 
-def ask_nntr(options: argparse.Namespace, command: str, model: str, *flags: str) -> Any:
-    line = [options.nntr, command, HERE / f"{model}.ini", f"--threads={options.threads}", "--json"]
-    return json.loads(subprocess.check_output([*line, *flags]))
+@dataclass
+class Setting:
+    title: str
+    mixed_precision: bool = False
+    environment: dict[str, str] = field(default_factory=dict)
 
 
-def make_pytorch_step(options: argparse.Namespace, model: str) -> Callable[[], None]:
-    summary = ask_nntr(options, "inspect", model)
-    twin = TWINS[model]()
-    parameters = sum(weight.numel() for weight in twin.parameters())
-    if parameters != summary["parameters"]:
-        sys.exit(f"{model}: the twin has {parameters} parameters, not {summary['parameters']}")
+SETTINGS = {
+    "fp32": Setting("FP32"),
+    "bf16": Setting("Mixed precision, beside BF16 autocast", mixed_precision=True),
+    "avx2": Setting(
+        "FP32, both held to AVX2",
+        environment={
+            "NNTR_BACKEND": "avx2",
+            "ATEN_CPU_CAPABILITY": "avx2",
+            "ONEDNN_MAX_CPU_ISA": "AVX2",
+            "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+        },
+    ),
+}
 
-    shape = (summary["batch_size"], *summary["inputs"][0]["shape"])
-    inputs = torch.randint(VOCABULARY, shape) if model == "lstm" else torch.rand(shape)
-    labels = torch.randint(10, shape[:1])
-    if options.channels_last:
-        twin = twin.to(memory_format=torch.channels_last)
-        inputs = inputs.to(memory_format=torch.channels_last)
-    optimizer = torch.optim.Adam(twin.parameters(), lr=1e-3, fused=True)
-
-    def step() -> None:
-        optimizer.zero_grad()
-        torch.nn.functional.cross_entropy(twin(inputs), labels).backward()
-        optimizer.step()
-
-    return step
-
-
-def median_step_ms(step: Callable[[], None], seconds: float) -> float:
-    for _ in range(WARM_UP_STEPS):
-        step()
-    times: list[float] = []
-    end = time.perf_counter() + seconds
-    while (start := time.perf_counter()) < end or len(times) < FEWEST_STEPS:
-        step()
-        times.append(time.perf_counter() - start)
-    return 1000 * median(times)
+COLUMNS = [
+    "Model",
+    "Ours, ms",
+    "PyTorch, ms",
+    "Its mode",
+    "Speed-up",
+    "By round",
+    "Of the peak: ours",
+    "PyTorch",
+    "Planned, MB",
+    "Resident, MB",
+    "PyTorch above its import, MB",
+]
 
 
-def compare(options: argparse.Namespace, model: str) -> str:
-    step = make_pytorch_step(options, model)
-    ours, theirs = [], []
-    for _ in range(options.rounds):
-        report = ask_nntr(options, "bench", model, f"--seconds={options.seconds}")
-        ours.append(report["step_ms"])
-        theirs.append(median_step_ms(step, options.seconds))
-    ratios = [their_ms / our_ms for our_ms, their_ms in zip(ours, theirs, strict=True)]
-    return (
-        f"{model:12}{report['backend']:12}{median(ours):9.2f}{median(theirs):12.2f}"
-        f"{median(ratios):9.2f}x  {min(ratios):.2f} to {max(ratios):.2f}"
+def run_json(command: list[Any], setting: Setting) -> tuple[Any, int]:
+    """What the command prints, and its peak resident bytes."""
+    process = subprocess.Popen(
+        command, stdout=subprocess.PIPE, env=os.environ | setting.environment
     )
+    assert process.stdout
+    output = process.stdout.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"{command[0]} failed")
+    return json.loads(output), 1024 * usage.ru_maxrss
+
+
+class Comparison:
+    """One model in one setting."""
+
+    def __init__(self, options: argparse.Namespace, model: str, setting: Setting) -> None:
+        self.options, self.model, self.setting = options, model, setting
+        summary, _ = self.ask_nntr("inspect")
+        job = {
+            "model": model,
+            "shape": [summary["batch_size"], *summary["inputs"][0]["shape"]],
+            "threads": options.threads,
+            "seconds": options.seconds,
+            "autocast": setting.mixed_precision,
+            "compile": not options.no_compile,
+        }
+        self.pytorch = subprocess.Popen(
+            [sys.executable, HERE / "pytorch_step.py", json.dumps(job)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env=os.environ | setting.environment,
+        )
+        self.twin = self.ask_pytorch("prepare")
+        if (parameters := self.twin["parameters"]) != summary["parameters"]:
+            sys.exit(f"{model}: the twin has {parameters} parameters, not {summary['parameters']}")
+
+    def ask_nntr(self, command: str, *flags: str) -> tuple[Any, int]:
+        if self.setting.mixed_precision:
+            flags += ("--set=Model.mixed_precision=true",)
+        line = [self.options.build / "nntr", command, HERE / f"{self.model}.ini", "--json"]
+        return run_json([*line, f"--threads={self.options.threads}", *flags], self.setting)
+
+    def ask_pytorch(self, request: str) -> Any:
+        assert self.pytorch.stdin and self.pytorch.stdout
+        print(request, file=self.pytorch.stdin, flush=True)
+        return json.loads(self.pytorch.stdout.readline() or sys.exit("PyTorch failed"))
+
+    def share_of_peak(self, step_ms: float, peaks: dict[str, float]) -> str:
+        peak = (self.setting.mixed_precision and peaks["bf16"]) or peaks["fp32"]
+        return f"{1000 * self.twin['operations'] / step_ms / peak:.0%}" if peak else "?"
+
+    def measure(self) -> tuple[float, list[str]]:
+        """The speed-up, and a row of the table."""
+        modes = self.ask_pytorch("choose")
+        peak_probe = [self.options.build / "benchmarks/peak", str(self.options.threads)]
+        peaks, _ = run_json(peak_probe, self.setting)
+        ours, theirs = [], []
+        for _ in range(self.options.rounds):
+            report, resident = self.ask_nntr("bench", f"--seconds={self.options.seconds}")
+            ours.append(report["step_ms"])
+            theirs.append(self.ask_pytorch("time"))
+        self.pytorch.communicate()
+
+        details = {"backend": report["backend"], "pytorch": self.twin["version"]}
+        print(self.model, details | {"ms": modes, "peak": peaks}, file=sys.stderr)
+        ratios = [their_ms / our_ms for our_ms, their_ms in zip(ours, theirs, strict=True)]
+        memory = report["planned_bytes"], resident, self.twin["bytes_above_import"]
+        return median(ratios), [
+            f"`{self.model}`",
+            *(f"{median(times):.3g}" for times in (ours, theirs)),
+            min(modes, key=modes.get),
+            f"{median(ratios):.2f}",
+            f"{min(ratios):.2f} to {max(ratios):.2f}",
+            *(self.share_of_peak(median(times), peaks) for times in (ours, theirs)),
+            *(f"{size / MEGABYTE:.0f}" for size in memory),
+        ]
+
+
+def print_row(cells: list[str]) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="*", help=f"of {', '.join(MODELS)}; by default all")
+    parser.add_argument("--settings", nargs="+", choices=SETTINGS, default=list(SETTINGS))
+    parser.add_argument("--build", type=Path, default=HERE.parent / "build")
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--seconds", type=float, default=1, help="for each program in a round")
+    parser.add_argument(
+        "--no-compile", action="store_true", help="leave out torch.compile, which takes minutes"
+    )
+    options = parser.parse_args()
+
+    if options.models in ([], ["all"]):
+        options.models = MODELS
+    if unknown := set(options.models) - set(MODELS):
+        parser.error(f"no model is named {min(unknown)}; there are {', '.join(MODELS)}")
+    if min(options.rounds, options.threads) < 1:
+        parser.error("--rounds and --threads must be at least 1")
+    options.build = options.build.resolve()
+    for program in ("nntr", "benchmarks/peak"):
+        if not (options.build / program).is_file():
+            parser.error(f"{program} is missing; run: ninja -C {options.build} {program}")
+    return options
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "models", nargs="*", default=["mlp", "cnn"], help=f"of {', '.join(TWINS)}, or all"
-    )
-    parser.add_argument("--nntr", type=Path, default=HERE.parent / "build/nntr")
-    parser.add_argument("--threads", type=int, default=torch.get_num_threads())
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--seconds", type=float, default=1, help="for each program in a round")
-    parser.add_argument("--channels-last", action="store_true", help="PyTorch's memory format")
-    options = parser.parse_args()
-
-    models = list(TWINS) if options.models == ["all"] else options.models
-    if unknown := set(models) - set(TWINS):
-        parser.error(f"no model is named {min(unknown)}; there are {', '.join(TWINS)}")
-    if min(options.rounds, options.threads) < 1:
-        parser.error("--rounds and --threads must be at least 1")
-    if not options.nntr.is_file():
-        parser.error(f"{options.nntr} is missing; scripts/quickstart builds it")
-    options.nntr = options.nntr.resolve()
-
-    torch.manual_seed(0)
-    torch.set_num_threads(options.threads)
-    layout = ", channels-last" if options.channels_last else ""
-    print(f"PyTorch {torch.__version__} (eager{layout}), threads: {options.threads}")
-    print(f"{'model':12}{'kernels':12}{'nntr ms':>9}{'PyTorch ms':>12}{'speed-up':>10}  by round")
-    for model in models:
-        print(compare(options, model), flush=True)
+    options = parse_options()
+    for name in options.settings:
+        print(f"\n{SETTINGS[name].title}; threads: {options.threads}\n")
+        print_row(COLUMNS)
+        print_row(["---"] * len(COLUMNS))
+        speed_ups = []
+        for model in options.models:
+            speed_up, row = Comparison(options, model, SETTINGS[name]).measure()
+            speed_ups.append(speed_up)
+            print_row(row)
+        print(f"\nGeometric mean of the speed-ups: {geometric_mean(speed_ups):.2f}")
 
 
 if __name__ == "__main__":

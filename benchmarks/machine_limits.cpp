@@ -32,13 +32,14 @@ struct Probe {
   }
 #define FMA(mm) LOOP_OF("vfmadd231ps %%" #mm "14, %%" #mm "15, %%" #mm "\\i")
 #define VNNI(prefix, mm) LOOP_OF(prefix "vpdpbusd %%" #mm "14, %%" #mm "15, %%" #mm "\\i")
+#define BF16_DOT LOOP_OF("vdpbf16ps %%zmm14, %%zmm15, %%zmm\\i")
 #define SHORT_SUMS(mm)                                                                             \
   LOOP_OF("vpmaddubsw %%" #mm "14, %%" #mm "15, %%" #mm "13; vpaddw %%" #mm "13, %%" #mm           \
           "\\i, %%" #mm "\\i")
 #endif
 
 struct Probes {
-  Probe floats, bytes;
+  Probe floats, bytes, bf16;
 };
 const std::map<std::string_view, Probes> probes {
 #if defined(__x86_64__)
@@ -46,13 +47,13 @@ const std::map<std::string_view, Probes> probes {
       {"avx_vnni", {{FMA(ymm), 8}, {VNNI("%{vex%} ", ymm), 32}}},
       {"avx512", {{FMA(zmm), 16}, {SHORT_SUMS(zmm), 64}}},
       {"avx512_vnni", {{FMA(zmm), 16}, {VNNI("", zmm), 64}}},
-      {"avx512_bf16", {{FMA(zmm), 16}, {VNNI("", zmm), 64}}},
+      {"avx512_bf16", {{FMA(zmm), 16}, {VNNI("", zmm), 64}, {BF16_DOT, 32}}},
 #endif
 };
 
 double peak(Cpu &cpu, Probe Probes::*kind) {
   const auto found = probes.find(cpu.kernels().name);
-  if (found == probes.end())
+  if (found == probes.end() || !(found->second.*kind).loop)
     return 0;
   const Probe probe = found->second.*kind;
   const size_t tasks = 8 * cpu.threads();
@@ -86,6 +87,8 @@ double best_seconds(double seconds, FunctionRef<void()> run) {
 }
 
 double float_peak(Cpu &cpu) { return peak(cpu, &Probes::floats); }
+
+double bf16_peak(Cpu &cpu) { return peak(cpu, &Probes::bf16); }
 
 double byte_peak(Cpu &cpu) { return peak(cpu, &Probes::bytes); }
 

@@ -14,6 +14,7 @@ double best_seconds(double seconds, FunctionRef<void()> run);
 
 /// Operations a second, with a multiply-add as two; 0 for a back end without such a probe.
 double float_peak(Cpu &cpu);
+double bf16_peak(Cpu &cpu);
 double byte_peak(Cpu &cpu);
 
 /// Bytes a second, reading `memory`, whose pages have been written.

@@ -5,6 +5,7 @@ benchmark_dep = declare_dependency(
 
 executable('attention', 'attention.cpp', dependencies: benchmark_dep)
 executable('convolution', 'convolution.cpp', dependencies: benchmark_dep)
+executable('peak', 'peak.cpp', dependencies: benchmark_dep)
 executable('products', 'products.cpp', dependencies: benchmark_dep)
 executable('sampling', 'sampling.cpp', dependencies: engine_dep)
 
