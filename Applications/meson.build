@@ -1,2 +1,3 @@
 subdir('nntr')
 subdir('FashionMNIST')
+subdir('Personalize')

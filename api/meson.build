@@ -3,6 +3,7 @@ api_include = include_directories('include')
 nntr_lib = static_library(
   'nntr',
   files(
+    'src/finetune.cpp',
     'src/language.cpp',
     'src/model.cpp',
     'src/saving.cpp',

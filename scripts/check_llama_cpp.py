@@ -43,18 +43,34 @@ class Programs:
         output_of(self.llama_cpp / "llama-quantize", source, file, kind, self.threads)
         return file
 
-    def agree(self, label: str, model: Path, text: str, context: int, tolerance: float) -> bool:
+    def agree(
+        self,
+        label: str,
+        model: Path,
+        text: str,
+        context: int,
+        tolerance: float,
+        adapter: Path | None = None,
+    ) -> bool:
         file = self.folder / "text.txt"
         file.write_text(text.strip(), encoding="utf-8")
         options = ["--file", file, "--threads", self.threads]
         result, _ = output_of(
-            self.nntr, "perplexity", model, *options, "--context", context, "--json"
+            self.nntr,
+            "perplexity",
+            model,
+            *options,
+            *(["--adapter", adapter] if adapter else []),
+            "--context",
+            context,
+            "--json",
         )
         ours = float(json.loads(result)["perplexity"])
-        log = output_of(
-            self.llama_cpp / "llama-perplexity", "-m", model, *options, "-c", context, "-b", context
-        )
-        [figure] = re.findall(r"Final estimate: PPL = (\S+)", "".join(log))
+        command = [self.llama_cpp / "llama-perplexity", "-m", model, *options, "-c", context]
+        command += ["--lora", adapter] if adapter else []
+        # It prints from a thread, and now and then exits before its last line.
+        logs = ("".join(output_of(*command, "-b", context)) for _ in range(5))
+        figure = next(f for log in logs for f in re.findall(r"Final estimate: PPL = (\S+)", log))
         difference = ours / float(figure) - 1
         agrees = abs(difference) < tolerance
         verdict = "" if agrees else f"  FAILED: over {tolerance:.1%}"

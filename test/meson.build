@@ -43,6 +43,7 @@ subdir('formats')
 subdir('data')
 subdir('text')
 subdir('models')
+subdir('api')
 subdir('command')
 test_programs += {'structure': files('structure_test.cpp')}
 

@@ -89,9 +89,14 @@ void add_type(CLI::App &app, std::string &type, const std::string &meaning) {
       ->type_name("TYPE");
 }
 
+void add_adapter(CLI::App &app, nntr::LoadOptions &load, const std::string &meaning) {
+  add_path(app, "--adapter", load.adapter, meaning + ": a .gguf file or a PEFT folder");
+}
+
 /// For the commands that run a model as it is.
 void add_inference_options(CLI::App &app, nntr::LoadOptions &load) {
   add_type(app, load.type, "Convert the weights at load");
+  add_adapter(app, load, "Apply a LoRA adapter");
   add_number<size_t>(app, "--context", load.context, 1, most_tokens,
                      "The most tokens in a language model's text");
   add_number<size_t>(app, "--chunk", load.chunk, 1, most_chunk, "The most tokens that run at once");
@@ -185,6 +190,7 @@ void describe(CLI::App &app, Inspect &request) {
 void describe(CLI::App &app, Convert &request) {
   app.add_flag("--weights-only", request.options.weights_only,
                "Leave out what only resuming needs");
+  add_adapter(app, request.load, "Merge a LoRA adapter");
   add_type(app, request.options.type, "Quantise, and report sizes and errors");
   app.add_flag("--json", request.json,
                "Print the report of --type as a line of JSON for each weight");
@@ -271,6 +277,41 @@ void describe(CLI::App &app, Perplexity &request) {
   app.footer(help::perplexity);
 }
 
+void describe(CLI::App &app, Finetune &request) {
+  nntr::FinetuneOptions &options = request.options;
+  add_path(app, "--train", options.train, "Plain text or JSON Lines to learn from")->required();
+  add_path(app, "--valid", options.valid, "Scored after each epoch, and at the end");
+  add_path(app, "--out", options.out, "The adapter: a .gguf file or a PEFT folder")->required();
+  app.add_flag("--resume", options.resume, "Go on from the state beside --out");
+  add_number<size_t>(app, "--rank", options.rank, 1, 1024, "Of the adapter (default: 8)");
+  add_number<float>(app, "--alpha", options.alpha, 1e-6f, 1e6f,
+                    "Its scale is alpha / rank (default: twice the rank)");
+  add_number<float>(app, "--dropout", options.dropout, 0, 0.99f,
+                    "Of the adapter's input (default: 0)");
+  app.add_option("--projections", options.projections,
+                 "Some of q,k,v,o,gate,up,down (default: all)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("LIST");
+  add_adapter(app, request.load, "Start from an adapter");
+  app.add_flag("--full", options.full, "Train all weights of a float model, and write it whole");
+  add_number<size_t>(app, "--context", request.load.context, 1, most_tokens,
+                     "Tokens in a row of a batch (default: 512)");
+  add_number<size_t>(app, "--batch", options.batch_size, 1, most_chunk,
+                     "Rows in a batch (default: 1)");
+  add_number<size_t>(app, "--accumulate", options.accumulation_steps, 1, most_chunk,
+                     "Batches in a step (default: 1)");
+  auto *steps = add_number<size_t>(app, "--steps", options.steps, 1, SIZE_MAX,
+                                   "The total; the data repeats as needed");
+  add_number<size_t>(app, "--epochs", options.epochs, 1, most_tokens, "The total (default: 3)")
+      ->excludes(steps);
+  add_number<float>(app, "--learning-rate", options.learning_rate, 0, 1e6f,
+                    "Adam's (default: 0.0005)");
+  add_type(app, request.load.type, "Convert the weights at load");
+  add_model_to_run(app, request, "Print a JSON line per step");
+  app.footer(help::finetune);
+}
+
 void complete(Common &request) { find_model(request, {}); }
 void complete(Eval &request) { find_model(request, {&request.data}); }
 void complete(Predict &request) { find_model(request, {&request.data}); }
@@ -328,6 +369,8 @@ std::optional<Request> parse_arguments(int argc, const char *const *argv) {
   add_command<Generate>(app, chosen, "generate", "Continue a text with a language model");
   add_command<Chat>(app, chosen, "chat", "Talk with a language model");
   add_command<Perplexity>(app, chosen, "perplexity", "Score a language model on a text");
+  add_command<Finetune>(app, chosen, "finetune",
+                        "Teach a language model your texts, as an adapter");
   app.footer(help::overview);
 
   try {

@@ -72,8 +72,12 @@ struct Perplexity : Common {
   std::string file;
 };
 
+struct Finetune : Common {
+  nntr::FinetuneOptions options;
+};
+
 using Request = std::variant<Train, Eval, Predict, Inspect, Convert, Bench, Generate, Chat,
-                             Perplexity, Tokenize>;
+                             Perplexity, Tokenize, Finetune>;
 
 // Each returns the exit status. A failure is an exception.
 int run(const Train &request);
@@ -86,5 +90,6 @@ int run(const Tokenize &request);
 int run(const Generate &request);
 int run(const Chat &request);
 int run(const Perplexity &request);
+int run(const Finetune &request);
 
 } // namespace command

@@ -72,6 +72,14 @@ constexpr const char *perplexity = R"(Examples:
 The text is cut into windows of --context tokens (default: 512), and the second half of each
 is scored, as llama.cpp does it.)";
 
+constexpr const char *finetune = R"(Examples:
+  nntr finetune llm.gguf --train chats.jsonl --out adapter.gguf
+  nntr finetune llm.gguf --train book.txt --out peft-folder --steps 200 --memory-limit 300M
+  nntr chat llm.gguf --adapter adapter.gguf
+
+A line of JSON holds "text", or "prompt" and "completion", or "messages"; the last two are
+trained on their answers alone. Ctrl-C saves and stops, and --resume goes on from there.)";
+
 constexpr const char *tokenize = R"(Examples:
   nntr tokenize model.gguf --text "Hello, world"
   nntr tokenize tokenizer.json --file book.txt --json

@@ -142,6 +142,10 @@ std::string generation(const nntr::Generation &result) {
                {"cached_tokens", result.cached_tokens}});
 }
 
+std::string finetune_step(const nntr::FinetuneStep &step) {
+  return line({{"step", step.step}, {"loss", step.loss}, {"tokens_per_s", step.tokens_per_second}});
+}
+
 std::string perplexity(const nntr::Perplexity &result) {
   return line({{"perplexity", result.perplexity}, {"tokens", result.tokens}});
 }

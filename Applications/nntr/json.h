@@ -16,6 +16,7 @@ std::string weight(const nntr::WeightReport &report);
 std::string benchmark(const nntr::BenchmarkReport &report, const nntr::Model &model);
 std::string token_rates(const nntr::TokenRates &rates, const nntr::Model &model);
 std::string generation(const nntr::Generation &result);
+std::string finetune_step(const nntr::FinetuneStep &step);
 std::string perplexity(const nntr::Perplexity &result);
 
 /// In the Trace Event Format, which Perfetto opens.

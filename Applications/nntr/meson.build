@@ -6,6 +6,7 @@ nntr_command = executable(
     'console.cpp',
     'convert.cpp',
     'eval.cpp',
+    'finetune.cpp',
     'generate.cpp',
     'inspect.cpp',
     'json.cpp',

@@ -43,6 +43,12 @@ std::unique_ptr<engine::Model> in_wanted_type(std::unique_ptr<engine::Model> mod
                               : engine::with_weight_type(*model, weight_type(options.type)).model;
 }
 
+Model with_adapter(Model model, const LoadOptions &options) {
+  if (!options.adapter.empty())
+    model.use_adapter(options.adapter);
+  return model;
+}
+
 engine::DataSource source_of(const Data &data) {
   return {data.paths, data.label_column, data.arrays};
 }
@@ -79,7 +85,7 @@ Model Model::load(const std::string &path, const LoadOptions &options) {
   if (!engine::is_pretrained(path)) {
     state->described = in_wanted_type(
         engine::Model::open(path, options.weights, options.overrides, environment), options);
-    return Model{std::move(state)};
+    return with_adapter(Model{std::move(state)}, options);
   }
 
   environment.memory_limit = 0; // the decoder budgets for itself
@@ -93,9 +99,11 @@ Model Model::load(const std::string &path, const LoadOptions &options) {
     engine::quantize_weights(files, weight_type(options.type), environment.warn);
   state->decoding.spent_bytes =
       std::max(engine::resident_bytes(), resident_before) - resident_before;
+  state->resident_before = resident_before;
+  state->base = files;
   state->decoder =
       std::make_unique<engine::Decoder>(std::move(files), environment, state->decoding);
-  return Model{std::move(state)};
+  return with_adapter(Model{std::move(state)}, options);
 }
 
 Model Model::from_ini(std::string_view text, const LoadOptions &options) {
@@ -106,8 +114,10 @@ Model Model::from_ini(std::string_view text, const LoadOptions &options) {
   auto model = std::make_unique<engine::Model>(std::move(description), environment);
   if (!options.weights.empty())
     model->load(options.weights, engine::format_of(options.weights));
-  return Model{std::make_unique<State>(State{.described = in_wanted_type(std::move(model), options),
-                                             .decoding = decoding_of(options)})};
+  return with_adapter(
+      Model{std::make_unique<State>(State{.described = in_wanted_type(std::move(model), options),
+                                          .decoding = decoding_of(options)})},
+      options);
 }
 
 TrainReport Model::train(const TrainOptions &options) {
@@ -122,7 +132,7 @@ TrainReport Model::train(const TrainOptions &options) {
                           .resume = options.resume,
                           .should_stop = options.should_stop};
   if (options.on_step)
-    job.on_batch = [&](const engine::Progress &now) {
+    job.on_batch = [&](const engine::Progress &now, const engine::Batch &) {
       options.on_step({now.epochs + 1, epochs, now.score.samples, now.data_size, now.score.loss()});
     };
   if (options.on_epoch)
@@ -214,7 +224,10 @@ BenchmarkReport Model::benchmark(const BenchmarkOptions &options) {
 Profile Model::profile() const {
   Profile profile;
   engine::Model &ran_last = state->decoder ? state->decoder->model : *state->described;
-  if (const engine::Profiler *profiler = ran_last.profiler()) {
+  const engine::Profiler *profiler = ran_last.profiler();
+  if (state->finetuning_profile && profiler->items().empty())
+    profiler = &*state->finetuning_profile;
+  if (profiler) {
     for (const auto &[name, phase, calls, seconds] : profiler->items())
       profile.items.push_back({name, phase, calls, seconds});
     for (const auto &[item, start, seconds] : profiler->events())

@@ -21,4 +21,12 @@ nntrainer::Decoder &Model::State::language_model() {
   return *decoder;
 }
 
+void Model::State::switch_to(nntrainer::Adapter next) {
+  auto adapted = std::make_unique<nntrainer::Decoder>(with_adapter(base, next),
+                                                      decoder->model.environment, decoding);
+  adapted->share_matrices_of(*decoder);
+  decoder = std::move(adapted);
+  adapter = std::move(next);
+}
+
 } // namespace nntr

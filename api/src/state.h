@@ -1,6 +1,7 @@
 #pragma once
 
 #include "nntr/model.h"
+#include "nntrainer/models/finetune/adapter.h"
 #include "nntrainer/models/language/decoder.h"
 
 namespace nntr {
@@ -16,11 +17,21 @@ struct Model::State {
   /// Throws unless it is a language model.
   nntrainer::Decoder &language_model();
 
+  /// Gives a pretrained model a new decoder, which runs this adapter.
+  void switch_to(nntrainer::Adapter next);
+
   /// A model from INI or from our own file; empty for a pretrained language model.
   std::unique_ptr<nntrainer::Model> described;
   /// For a described model, it is made when needed, and dropped when the weights change.
   std::unique_ptr<nntrainer::Decoder> decoder;
   nntrainer::DecoderOptions decoding;
+
+  /// What a pretrained model's decoder is made of.
+  nntrainer::Pretrained base;
+  nntrainer::Adapter adapter;
+  /// When loading began.
+  size_t resident_before = 0;
+  std::optional<nntrainer::Profiler> finetuning_profile;
 };
 
 } // namespace nntr

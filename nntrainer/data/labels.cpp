@@ -15,6 +15,8 @@ namespace {
 
 /// The last axis, or all of a column such as 10:1:1.
 size_t row_width(const Field &label) {
+  if (label.kind == LabelKind::Tokens)
+    return 1;
   const size_t elements = label.shape.elements();
   return std::ranges::count(label.shape, elements) > 0 ? elements : label.shape.back();
 }
@@ -22,7 +24,8 @@ size_t row_width(const Field &label) {
 void check_range(const Field &label, float value) {
   if (!std::isfinite(value))
     fail("the label of {} holds {}; every value must be finite", label.name, value);
-  if (label.kind != LabelKind::Values && (value < 0 || value > 1))
+  if (label.kind != LabelKind::Values && label.kind != LabelKind::Tokens &&
+      (value < 0 || value > 1))
     fail("the label {} is out of range: {} takes {} from 0 to 1", value, label.name,
          count_of(label.shape.elements(), "value"));
 }
@@ -142,7 +145,7 @@ std::string list_of(std::span<const std::string> names) {
 }
 
 std::string flatten_hint(const Field &label) {
-  if (label_rows(label) == 1)
+  if (label_rows(label) == 1 || label.kind == LabelKind::Tokens)
     return "";
   return fmt::format("; the label of {} has {} rows: is a flatten layer missing?", label.name,
                      label_rows(label));

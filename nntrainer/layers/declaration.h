@@ -26,6 +26,7 @@ enum class LabelKind {
   Values,  ///< any numbers
   Classes, ///< each row is a distribution over classes, usually one-hot
   Binary,  ///< each value is a probability of its own
+  Tokens,  ///< each value is the number of a class, or -1 where nothing is to be predicted
 };
 
 /// All that a layer declared about one slot.

@@ -16,6 +16,7 @@ engine_sources += files(
   'training_step.cpp',
   'weight_files.cpp',
 )
+subdir('finetune')
 subdir('language')
 engine_deps += dependency('libxxhash')
 subdir('pretrained')

@@ -27,6 +27,7 @@ template <class P, class Visit> void for_each_field(P &progress, Visit visit) {
   visit("epochs", progress.epochs);
   visit("steps", progress.steps);
   visit("samples", progress.score.samples);
+  visit("loss_terms", progress.score.terms);
   visit("loss_sum", progress.score.loss_sum);
   visit("answers", progress.score.answers);
   visit("right_answers", progress.score.right);

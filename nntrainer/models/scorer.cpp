@@ -15,7 +15,7 @@ Scorer::Scorer(const Graph &graph) : graph{graph} {
     ++label;
   const Terminal &first = graph.labels[label];
   width = first.kind == LabelKind::Classes ? first.shape[3] : first.shape.with(0, 1).elements();
-  if (width == 1 && first.kind != LabelKind::Binary)
+  if ((width == 1 && first.kind != LabelKind::Binary) || first.kind == LabelKind::Tokens)
     width = 0;
 }
 
@@ -34,12 +34,25 @@ size_t Scorer::class_of(std::span<const float> answer) const {
   return static_cast<size_t>(std::ranges::max_element(answer) - answer.begin());
 }
 
-void Scorer::add(const Executor &executor, const Batch &batch, double loss, Score &score,
-                 Confusion *confusion) const {
-  score.samples += batch.size;
-  score.loss_sum += loss * static_cast<double>(batch.size);
+size_t Scorer::add_tokens(const Tensor &predictions, const Tensor &truth, Score &score) {
+  const uint64_t before = score.answers;
+  for (size_t i = 0; i < truth.elements(); ++i)
+    if (const float token = truth.data()[i]; token >= 0) {
+      ++score.answers;
+      score.right += predictions.data()[i] == token;
+    }
+  return std::max<size_t>(score.answers - before, 1);
+}
 
+size_t Scorer::add(const Executor &executor, const Batch &batch, double loss, Score &score,
+                   Confusion *confusion) const {
   const Tensor predictions = executor.result(graph.labels[label]);
+  const size_t terms = graph.labels[label].kind == LabelKind::Tokens
+                           ? add_tokens(predictions, batch.labels[label], score)
+                           : batch.size;
+  score.samples += batch.size;
+  score.terms += terms;
+  score.loss_sum += loss * static_cast<double>(terms);
   for (size_t sample = 0; sample < batch.size && width > 0; ++sample) {
     const auto ours = predictions.at(0, sample).values();
     const auto truth = batch.labels[label].at(0, sample).values();
@@ -52,6 +65,7 @@ void Scorer::add(const Executor &executor, const Batch &batch, double loss, Scor
         ++(*confusion)[actual][predicted];
     }
   }
+  return terms;
 }
 
 } // namespace nntrainer

@@ -55,13 +55,13 @@ private:
     choose_starting_point(model, job.resume, job.out);
     model.has_trained = true;
 
-    train_data = open(job.train, settings.train_path);
+    train_data = job.train_set ? job.train_set : open(job.train, settings.train_path);
     if (!train_data)
       fail("{} there is no training data: give some, or name it in [train_set]",
            model.description.model.place());
     if (model.class_names().empty())
       model.snapshot().class_names = train_data->class_names();
-    valid_data = open(job.valid, settings.valid_path);
+    valid_data = job.valid_set ? job.valid_set : open(job.valid, settings.valid_path);
     test_data = open(job.test, settings.test_path);
     for (const Dataset *data : {valid_data.get(), test_data.get()})
       if (data) {
@@ -93,7 +93,7 @@ private:
                       first->name()));
   }
 
-  std::unique_ptr<Dataset> open(const DataSource &given, const std::string &named) const {
+  std::shared_ptr<const Dataset> open(const DataSource &given, const std::string &named) const {
     if (given.empty() && named.empty())
       return nullptr;
     return model.open_data(given.empty() ? DataSource{{named}, given.label_column} : given, true);
@@ -148,17 +148,28 @@ private:
         waiting = 0;
       step.run(batch, waiting == 0);
       if (job.on_batch)
-        job.on_batch(progress());
+        job.on_batch(progress(), batch);
+      if (waiting == 0)
+        checkpoint_if_due();
     }
     return true;
+  }
+
+  void checkpoint_if_due() {
+    constexpr double interval = 60;
+    if (!job.checkpoint || seconds_between(last_checkpoint, Profiler::Clock::now()) < interval)
+      return;
+    check_weights();
+    job.checkpoint();
+    last_checkpoint = Profiler::Clock::now();
   }
 
   /// The last update has met no loss yet, and a moving average never does.
   void check_weights() {
     for (size_t index = 0; const Weight &weight : model.graph.weights)
-      if (const HeldTensor &held = model.snapshot().weights[index++];
-          !held.is_streamed && held.tensor.type() == DataType::FP32 &&
-          !ops::is_finite(model.cpu, held.tensor))
+      if (const Tensor &values = model.snapshot().weights[index++].tensor;
+          (weight.trains || weight.spec.role == WeightRole::State) &&
+          values.type() == DataType::FP32 && !ops::is_finite(model.cpu, values))
         fail_diverged(model, progress(), weight.name() + " is NaN or infinite");
   }
 
@@ -206,8 +217,9 @@ private:
   const Settings &settings;
   const TrainingJob &job;
   const SampleFormat format;
-  std::unique_ptr<Dataset> train_data, valid_data, test_data;
+  std::shared_ptr<const Dataset> train_data, valid_data, test_data;
   TrainingResult result;
+  Profiler::Clock::time_point last_checkpoint = Profiler::Clock::now();
 };
 
 } // namespace

@@ -7,19 +7,23 @@ namespace nntrainer {
 struct TrainingJob {
   /// Each defaults to the file that the description names.
   DataSource train, valid, test;
+  /// In place of those.
+  std::shared_ptr<const Dataset> train_set, valid_set;
   size_t epochs;
   std::string out;
   /// Goes on from `out`, or without one from what the model has loaded.
   bool resume = false;
 
   /// After each batch.
-  std::function<void(const Progress &)> on_batch;
+  std::function<void(const Progress &, const Batch &)> on_batch;
   /// After an epoch is saved.
   std::function<void(size_t epoch, const Score &train, const std::optional<Score> &valid,
                      double seconds)>
       on_epoch;
   /// Asked between optimizer steps, and between the batches of an evaluation.
   std::function<bool()> should_stop;
+  /// Called between optimizer steps about once a minute, if all weights are finite.
+  std::function<void()> checkpoint;
 };
 
 struct TrainingResult {

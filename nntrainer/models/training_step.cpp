@@ -53,11 +53,11 @@ void TrainingStep::run_piece(const Batch &batch, bool ends_step) {
                       regularization_loss(model.graph, weights, model.cpu);
   if (!std::isfinite(loss))
     fail_diverged(model, progress, std::isnan(loss) ? "the loss is NaN" : "the loss is infinite");
-  scorer.add(executor, batch, loss, progress.score);
+  const size_t terms = scorer.add(executor, batch, loss, progress.score);
 
   if (updater) {
     const auto rate = static_cast<float>(model.settings.optimization->schedule(progress.steps));
-    updater->begin_batch(batch.size, ends_step, progress.steps, rate);
+    updater->begin_batch(terms, ends_step, progress.steps, rate);
     executor.backward([&](size_t weight, const Tensor &grad) { updater->take(weight, grad); });
     const auto start = Profiler::Clock::now();
     updater->end_batch();

@@ -1,8 +1,8 @@
 run_pytest = find_program('run_pytest')
 
 parts = [
-  'bad_input', 'commands', 'edge_cases', 'generation', 'memory', 'models', 'pretrained', 'published',
-  'quantization', 'signals', 'tokenize', 'usage',
+  'bad_input', 'commands', 'edge_cases', 'finetune', 'generation', 'memory', 'models', 'pretrained',
+  'published', 'quantization', 'signals', 'tokenize', 'usage',
 ]
 foreach part : parts
   name = 'command_' + part

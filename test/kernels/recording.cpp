@@ -35,7 +35,7 @@ MEMBERS(PoolingKernels, max_small, max_large, average, average_backward, global_
 MEMBERS(MaxPoolingKernels<uint8_t>, forward, backward)
 MEMBERS(MaxPoolingKernels<float>, forward, backward)
 MEMBERS(QuantizedKernels, convert_fp16, convert_bf16, cache, fp32, fp16, bf16, q8_0, q4_0, q4_1,
-        q5_0, q5_1, mxfp4, q4_k, q5_k, q6_k)
+        q5_0, q5_1, mxfp4, q4_k, q5_k, q6_k, multiply_transposed)
 MEMBERS(CacheKernels, store, attend)
 MEMBERS(ConversionKernels, widen, narrow)
 MEMBERS(PanelKernels, fields, input_bytes, quantize_input, multiply, expand)

@@ -130,6 +130,10 @@ RandomArguments::RandomArguments(const LayerCase &layer, LayerHarness &harness, 
     return;
   const SlotSpec &slot = spec[spec.label];
   label = uniform(elements_of(slot, batch), 0.05f, 0.95f, 300);
+  if (slot.label_kind == LabelKind::Tokens)
+    for (float &token :
+         label = uniform(label.size(), -1, static_cast<float>(layer.index_limit), 300))
+      token = std::floor(token);
   for (size_t row = 0; slot.label_kind == LabelKind::Classes && row < label.size();
        row += slot.shape.back()) {
     const auto values = std::span{label}.subspan(row, slot.shape.back());

@@ -65,6 +65,46 @@ struct Perplexity {
   size_t tokens; ///< that were predicted
 };
 
+struct FinetuneStep {
+  size_t step, steps; ///< counted from 1
+  /// The mean over the tokens that the step predicts, before its update.
+  double loss;
+  double tokens_per_second;
+};
+
+/// See docs/fine-tuning.md.
+struct FinetuneOptions {
+  /// Plain text, or JSON Lines.
+  std::string train, valid;
+  /// A `.gguf` adapter or a PEFT folder; with `full`, a `.gguf` model. Empty: nothing is written.
+  std::string out;
+  /// Goes on from the state that is kept beside `out`, if there is one yet.
+  bool resume = false;
+
+  /// Of a new adapter. A model that has one goes on training that.
+  std::optional<size_t> rank;
+  std::optional<float> alpha;
+  std::vector<std::string> projections;
+  float dropout = 0;
+  /// Trains all weights of a float model, and no adapter.
+  bool full = false;
+
+  /// `steps` takes the place of `epochs`.
+  std::optional<size_t> steps, epochs, batch_size, accumulation_steps;
+  std::optional<float> learning_rate;
+
+  std::function<void(const FinetuneStep &)> on_step;
+  /// After each epoch, and at the end.
+  std::function<void(size_t step, double loss)> on_validation;
+  /// Asked between steps. On true, the run saves where it is and returns.
+  std::function<bool()> should_stop;
+};
+
+struct FinetuneReport {
+  size_t steps;
+  bool interrupted;
+};
+
 struct TokenBenchmarkOptions {
   /// Two separate tests, each after `depth` tokens. 0 leaves one out.
   size_t prompt_tokens = 512, new_tokens = 128;

@@ -37,6 +37,8 @@ struct LoadOptions {
   /// For a language model: the most tokens in a text, and the most that run at once. 0: the
   /// default.
   size_t context = 0, chunk = 0;
+  /// See Model::use_adapter.
+  std::string adapter;
 };
 
 struct TrainOptions {
@@ -100,6 +102,11 @@ public:
   /// The assistant's next answer. The work on messages that the last call had too is reused.
   Generation chat(std::span<const Message> messages, const GenerateOptions &options = {});
   Perplexity perplexity(std::string_view text, const PerplexityOptions &options = {});
+  /// Afterwards the model runs with what it has learned.
+  FinetuneReport finetune(const FinetuneOptions &options);
+  /// Switches to a LoRA adapter, a `.gguf` file or a PEFT folder, or with "" to none. `save` merges
+  /// it into the weights. If this throws, the model is as it was.
+  void use_adapter(const std::string &path);
   /// Whether it came from a language model's files, and so has `benchmark_tokens` in place of
   /// `train`, `evaluate` and `benchmark`.
   bool is_pretrained() const;

@@ -1,7 +1,7 @@
 #include "nntrainer/layers/dense/weight_product.h"
 #include "nntrainer/layers/layer_type.h"
 #include "nntrainer/layers/weight_options.h"
-
+#include "nntrainer/tensor/ops/elementwise.h"
 #include "nntrainer/tensor/ops/reduce.h"
 
 namespace nntrainer {
@@ -18,12 +18,15 @@ public:
     size_t unit = 0;
     std::optional<size_t> lora_rank;
     std::optional<float> lora_alpha;
+    float lora_dropout = 0;
   };
   static constexpr auto properties = std::tuple_cat(
       std::tuple{Property{"unit", &Options::unit, required(at_least(1)), "Width of the output"},
                  Property{"lora_rank", &Options::lora_rank, at_least(1), "Rank of the adapter"},
                  Property{"lora_alpha", &Options::lora_alpha, above(0),
-                          "s = alpha / rank; without it s = 1"}},
+                          "s = alpha / rank; without it s = 1"},
+                 Property{"lora_dropout", &Options::lora_dropout, between(0, 0.99),
+                          "In training, the share of the adapter's input that is dropped"}},
       weight_properties);
 
   explicit FullyConnected(const Options &options) : options{options} {}
@@ -53,7 +56,7 @@ public:
     const Tensor in = s[x].rows(), out = s[y].rows();
     if (lora_a) {
       const Tensor low = low_rank_rows(s, down);
-      ops::matmul(s.cpu, in, s[lora_a], low, {.alpha = lora_scale});
+      ops::matmul(s.cpu, adapter_input(s), s[lora_a], low, {.alpha = lora_scale});
       ops::matmul(s.cpu, low, s[lora_b], out);
     }
     weight.forward(s, in, out, scratch,
@@ -91,6 +94,20 @@ private:
     down_grad = d.scratch(in.with(3, rank), Pass::Backward);
     d.keep_for_gradient_of(lora_a, x);
     d.keep_for_gradient_of(lora_b, down);
+    if (options.lora_dropout > 0) {
+      dropped = d.scratch_like(x);
+      d.needs_whole_batch();
+    }
+  }
+
+  /// Backward draws the same mask again.
+  Tensor masked(const Step &s, const Tensor &rows) const {
+    ops::dropout(s.cpu, rows, options.lora_dropout, s.random().bits(), s[dropped].rows());
+    return s[dropped].rows();
+  }
+
+  Tensor adapter_input(const Step &s) const {
+    return dropped && s.training ? masked(s, s[x].rows()) : s[x].rows();
   }
 
   Tensor low_rank_rows(const Step &s, Slot slot) const {
@@ -100,11 +117,15 @@ private:
   void adapter_backward(const Step &s, const Tensor &dy) const {
     const Tensor d_low = low_rank_rows(s, down_grad);
     ops::matmul(s.cpu, dy, s[lora_b].transposed(), d_low, {.alpha = lora_scale});
-    if (s.grad(x))
+    if (s.grad(x) && dropped) {
+      ops::matmul(s.cpu, d_low, s[lora_a].transposed(), s[dropped].rows());
+      ops::copy(s.cpu, masked(s, s[dropped].rows()), s.grad(x).rows(), ops::Write::Add);
+    } else if (s.grad(x)) {
       ops::matmul(s.cpu, d_low, s[lora_a].transposed(), s.grad(x).rows(),
                   {.write = ops::Write::Add});
+    }
     if (s.grad(lora_a))
-      ops::matmul(s.cpu, s[x].rows().transposed(), d_low, s.grad(lora_a));
+      ops::matmul(s.cpu, adapter_input(s).transposed(), d_low, s.grad(lora_a));
     if (s.grad(lora_b))
       ops::matmul(s.cpu, low_rank_rows(s, down).transposed(), dy, s.grad(lora_b));
   }
@@ -112,7 +133,7 @@ private:
   Options options;
   float lora_scale = 1;
   WeightProduct weight;
-  Slot x, y, bias, scratch, lora_a, lora_b, down, down_grad;
+  Slot x, y, bias, scratch, lora_a, lora_b, down, down_grad, dropped;
 };
 
 template LayerType layer_type<FullyConnected>();

@@ -1,5 +1,6 @@
 #include "nntrainer/layers/dense/weight_product.h"
 
+#include "nntrainer/tensor/ops/elementwise.h"
 #include "nntrainer/tensor/ops/packed_matrix.h"
 
 #include <algorithm>
@@ -24,29 +25,60 @@ Slot WeightProduct::declare_scratch(Declaration &d, std::span<const WeightProduc
   return bytes > 0 ? d.scratch({bytes}, Pass::Both, DataType::U8) : Slot{};
 }
 
+void WeightProduct::Slice::forward(const Tensor &x, const Tensor &y,
+                                   const ops::MatmulOptions &options) const {
+  if (packed)
+    ops::matmul(cpu, x, *packed, y, memory, options);
+  else
+    ops::matmul(cpu, x, memory, y, options);
+}
+
+void WeightProduct::Slice::backward(const Tensor &dy, const Tensor &dx, ops::Write write) const {
+  if (packed)
+    ops::matmul_backward(cpu, dy, *packed, dx, memory, write);
+  else
+    ops::matmul(cpu, dy, memory.transposed(), dx, {.write = write});
+}
+
+void WeightProduct::for_each_slice(const Step &s, Slot scratch, size_t most,
+                                   FunctionRef<void(const Slice &)> visit) const {
+  if (const ops::WeightMatrix *matrix = s.packed(weight))
+    return matrix->for_each_band(s.cpu, [&](const ops::PackedMatrix &band, size_t start) {
+      for (size_t first = 0, rows = band.shape()[0]; first < rows; first += most) {
+        const ops::PackedMatrix part = band.rows(first, std::min(most, rows - first));
+        visit({start + first, part.shape()[0], s.cpu, &part, s[scratch]});
+      }
+    });
+  const Tensor floats = oriented(s[weight]);
+  for (size_t first = 0; first < floats.size(1); first += most) {
+    const size_t count = std::min(most, floats.size(1) - first);
+    visit({first, count, s.cpu, nullptr, floats.slice(1, first, count)});
+  }
+}
+
 void WeightProduct::forward(const Step &s, const Tensor &x, const Tensor &y, Slot scratch,
                             const ops::MatmulOptions &options) const {
-  const ops::WeightMatrix *matrix = s.packed(weight);
-  if (!matrix)
-    return ops::matmul(s.cpu, x, oriented(s[weight]), y, options);
-  matrix->for_each_band(s.cpu, [&](const ops::PackedMatrix &band, size_t first) {
-    const size_t count = band.shape()[0];
+  for_each_slice(s, scratch, SIZE_MAX, [&](const Slice &slice) {
     ops::MatmulOptions part = options;
     if (options.bias)
-      part.bias = options.bias.slice(0, first, count);
-    ops::matmul(s.cpu, x, band, y.slice(1, first, count), s[scratch], part);
+      part.bias = options.bias.slice(0, slice.first, slice.count);
+    slice.forward(x, y.slice(1, slice.first, slice.count), part);
   });
 }
 
 void WeightProduct::backward(const Step &s, const Tensor &dy, const Tensor &dx, Slot scratch,
                              ops::Write write) const {
-  const ops::WeightMatrix *matrix = s.packed(weight);
-  if (!matrix)
-    return ops::matmul(s.cpu, dy, oriented(s[weight]).transposed(), dx, {.write = write});
-  matrix->for_each_band(s.cpu, [&](const ops::PackedMatrix &band, size_t first) {
-    ops::matmul_backward(s.cpu, dy.slice(1, first, band.shape()[0]), band, dx, s[scratch],
-                         first == 0 ? write : ops::Write::Add);
+  for_each_slice(s, scratch, SIZE_MAX, [&](const Slice &slice) {
+    slice.backward(dy.slice(1, slice.first, slice.count), dx,
+                   slice.first == 0 ? write : ops::Write::Add);
   });
+}
+
+void WeightProduct::read_row(const Step &s, size_t output, const Tensor &values) const {
+  if (const ops::WeightMatrix *matrix = s.packed(weight))
+    matrix->read_row(s.cpu, output, values);
+  else
+    ops::copy(s.cpu, oriented(s[weight]).at(1, output), values);
 }
 
 void WeightProduct::weight_backward(const Step &s, const Tensor &x, const Tensor &dy) const {

@@ -2,6 +2,7 @@
 
 #include "nntrainer/layers/layer.h"
 #include "nntrainer/tensor/ops/matmul.h"
+#include "nntrainer/tensor/ops/weight_matrix.h"
 
 namespace nntrainer {
 
@@ -9,6 +10,18 @@ namespace nntrainer {
 /// packed, or streamed from a file.
 class WeightProduct {
 public:
+  /// The part of the matrix that gives `count` outputs from `first` on.
+  struct Slice {
+    void forward(const Tensor &x, const Tensor &y, const ops::MatmulOptions &options = {}) const;
+    void backward(const Tensor &dy, const Tensor &dx, ops::Write write) const;
+
+    size_t first, count;
+    Cpu &cpu;
+    const ops::PackedMatrix *packed;
+    /// The floats as [in, count], or else scratch.
+    const Tensor &memory;
+  };
+
   WeightProduct() = default;
   WeightProduct(Declaration &d, WeightSpec spec);
 
@@ -25,6 +38,12 @@ public:
                 ops::Write write = ops::Write::Overwrite) const;
   /// Overwrites the weight's gradient, if the step has one.
   void weight_backward(const Step &s, const Tensor &x, const Tensor &dy) const;
+
+  /// Covers the outputs in order. `most` is a multiple of 32.
+  void for_each_slice(const Step &s, Slot scratch, size_t most,
+                      FunctionRef<void(const Slice &)> visit) const;
+  /// The weights of one output. Several threads may call it at once.
+  void read_row(const Step &s, size_t output, const Tensor &values) const;
 
 private:
   /// Floats, or their gradient, as [in, out].

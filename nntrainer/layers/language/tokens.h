@@ -12,6 +12,21 @@ inline Slot token_input(Declaration &d) {
   return slot;
 }
 
+/// Takes the next input if there is one: each token's position in its own text, where a sample
+/// holds several texts.
+inline Slot optional_positions(Declaration &d, size_t index, Slot tokens, size_t limit) {
+  if (d.input_count() <= index)
+    return {};
+  const Slot slot = d.input();
+  const Shape rows = d.shape(tokens), wanted{rows[0], 1, 1, rows[2]};
+  if (d.shape(slot) != wanted)
+    fail("the positions must be {}, one for each token, but {}", wanted.sample_text(),
+         d.describe(slot));
+  d.holds_indices(slot, limit);
+  d.keep_for_backward(slot);
+  return slot;
+}
+
 /// Rows of tokens as [sequences, tokens, heads, head size]. An empty tensor stays empty.
 inline Tensor as_heads(const Step &s, const Tensor &rows, size_t head_size) {
   if (!rows)

@@ -9,6 +9,7 @@ constexpr LayerTypeGetter loss_types[] = {
     layer_type<class CrossSoftmax>,
     layer_type<class CrossSigmoid>,
     layer_type<class KlDivergence>,
+    layer_type<class UnembeddingLoss>,
     layer_type<class ConstantDerivative>,
 };
 

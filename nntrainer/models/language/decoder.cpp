@@ -1,7 +1,5 @@
 #include "nntrainer/models/language/decoder.h"
 
-#include "nntrainer/models/language/weight_loader.h"
-
 #include <algorithm>
 
 namespace nntrainer {
@@ -82,12 +80,16 @@ void Decoder::plan_memory(size_t graph_bytes) {
 }
 
 Executor &Decoder::loaded() {
-  if (!executor)
-    executor.emplace(model.graph, plan_options(),
-                     load_weights(model.cpu, model.graph, files, weight_budget), model.cpu,
-                     model.profiler());
-  return *executor;
+  if (executor)
+    return *executor;
+  const TensorStore weights = load_weights(model.cpu, model.graph, files, weight_budget, matrices);
+  for (size_t index = 0; index < weights.size() && options.memory_limit == 0; ++index)
+    if (weights[index].packed)
+      matrices[model.graph.weights[index].name()] = weights[index];
+  return executor.emplace(model.graph, plan_options(), weights, model.cpu, model.profiler());
 }
+
+void Decoder::share_matrices_of(const Decoder &other) { matrices = other.matrices; }
 
 size_t Decoder::keep_start_of(std::span<const TokenId> prompt) {
   rewind(std::ranges::mismatch(sequence, prompt).in1 - sequence.begin());

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "nntrainer/graph/executor.h"
+#include "nntrainer/models/language/weight_loader.h"
 #include "nntrainer/models/model.h"
-#include "nntrainer/models/pretrained/pretrained.h"
 
 namespace nntrainer {
 
@@ -46,6 +46,10 @@ public:
   /// Says that the caller has filled `cache` for these tokens.
   void assume(std::vector<TokenId> tokens) { sequence = std::move(tokens); }
 
+  /// Spares packing the matrices again, where `other` differs only by an adapter. Under a memory
+  /// limit it does nothing, since the adapter changes how many fit.
+  void share_matrices_of(const Decoder &other);
+
   const Pretrained files;
   const DecoderOptions options;
   /// For a chunk of tokens as its batch.
@@ -58,6 +62,7 @@ private:
 
   size_t usable_context = 0;
   size_t working_bytes = 0, cache_bytes = 0, weight_budget = 0;
+  LoadedMatrices matrices;
   std::optional<Executor> executor;
   std::vector<TokenId> sequence;
   std::vector<float> chunk_ids;

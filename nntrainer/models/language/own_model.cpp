@@ -1,7 +1,6 @@
 #include "nntrainer/models/language/own_model.h"
 
-#include "nntrainer/graph/weight_forms.h"
-#include "nntrainer/tensor/ops/elementwise.h"
+#include "nntrainer/models/pretrained/weight_views.h"
 
 #include <algorithm>
 
@@ -67,23 +66,6 @@ Description for_decoding(const Description &trained) {
   return description;
 }
 
-StoredWeight stored(Cpu &cpu, const Weight &weight, const HeldTensor &held) {
-  HeldTensor plain = in_type(cpu, weight, held, weight.type);
-  if (weight.type == DataType::FP32 && weight.spec.use == WeightUse::Product) {
-    const Tensor view = plain.tensor.transposed();
-    HeldTensor transposed = HeldTensor::allocate(view.shape());
-    ops::copy(cpu, view, transposed.tensor);
-    plain = std::move(transposed);
-  }
-  const Tensor rows = plain.tensor.rows();
-  return {.type = weight.type,
-          .row_count = rows.size(0),
-          .row_length = rows.size(1),
-          .rows = [plain, rows](size_t first, size_t count) {
-            return HeldTensor{rows.slice(0, first, count), plain.owner};
-          }};
-}
-
 } // namespace
 
 Pretrained as_language_model(Model &model) {
@@ -95,7 +77,7 @@ Pretrained as_language_model(Model &model) {
                     .vocabulary = 256,
                     .tokenizer = Tokenizer::bytes()};
   for (size_t index = 0; const Weight &weight : model.graph.weights)
-    result.weights[weight.name()] = stored(model.cpu, weight, model.snapshot().weights[index++]);
+    result.weights[weight.name()] = as_stored(model.cpu, weight, model.snapshot().weights[index++]);
   return result;
 }
 

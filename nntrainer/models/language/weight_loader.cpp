@@ -1,6 +1,7 @@
 #include "nntrainer/models/language/weight_loader.h"
 
 #include "nntrainer/models/language/streamed_matrix.h"
+#include "nntrainer/models/pretrained/weight_views.h"
 #include "nntrainer/tensor/ops/quantize.h"
 
 namespace nntrainer {
@@ -24,6 +25,7 @@ struct Entry {
 };
 
 std::vector<Entry> entries_of(const Cpu &cpu, const Graph &graph, const Pretrained &files) {
+  const bool training = graph.has_loss();
   std::vector<Entry> entries;
   for (size_t number = 0; number < graph.weights.size(); ++number) {
     const Weight &weight = graph.weights[number];
@@ -33,15 +35,16 @@ std::vector<Entry> entries_of(const Cpu &cpu, const Graph &graph, const Pretrain
     const WeightSpec &spec = weight.spec;
     Entry entry{number, weight, found->second, Entry::Form::Floats,
                 bytes_of(DataType::FP32, spec.shape.elements())};
+    const bool is_learned = weight.trains && training;
     const Shape shape = entry.stored_shape();
     if (spec.use == WeightUse::Exact ? shape.elements() != spec.shape.elements()
                                      : shape != spec.shape_in(DataType::FP16))
       fail("{}: {} is {} in the file, but its layer needs {}", files.path, weight.name(),
            shape.text(), spec.shape.text());
-    if (spec.use == WeightUse::Rows) {
+    if (spec.use == WeightUse::Rows && !is_learned) {
       entry.form = Entry::Form::Rows;
       entry.bytes = 0;
-    } else if (spec.is_multiplied()) {
+    } else if (spec.is_multiplied() && !is_learned) {
       entry.form = Entry::Form::Packed;
       entry.bytes =
           round_up(ops::PackedMatrix::bytes_for(cpu, entry.stored.type, shape), buffer_alignment);
@@ -63,7 +66,10 @@ WeightBytes bytes_of_entries(std::span<const Entry> entries) {
 
 HeldTensor read_floats(Cpu &cpu, const Entry &entry) {
   HeldTensor floats = HeldTensor::allocate(entry.weight.spec.shape);
-  ops::convert(cpu, entry.stored.all().tensor, floats.tensor.reshaped(entry.stored_shape()));
+  const StoredWeight stored =
+      entry.weight.spec.use == WeightUse::Product ? transposed(entry.stored) : entry.stored;
+  ops::convert(cpu, stored.all().tensor,
+               floats.tensor.reshaped({stored.row_count, stored.row_length}));
   return floats;
 }
 
@@ -104,7 +110,8 @@ WeightBytes weight_bytes(const Cpu &cpu, const Graph &graph, const Pretrained &f
   return bytes_of_entries(entries_of(cpu, graph, files));
 }
 
-TensorStore load_weights(Cpu &cpu, const Graph &graph, const Pretrained &files, size_t budget) {
+TensorStore load_weights(Cpu &cpu, const Graph &graph, const Pretrained &files, size_t budget,
+                         const LoadedMatrices &loaded) {
   const std::vector<Entry> entries = entries_of(cpu, graph, files);
   const auto [least, most] = bytes_of_entries(entries);
   const bool streams = budget < most;
@@ -119,6 +126,8 @@ TensorStore load_weights(Cpu &cpu, const Graph &graph, const Pretrained &files, 
     const bool fits = !entry.weight.spec.is_seldom_read && resident_bytes + entry.bytes <= room;
     if (entry.form == Entry::Form::Floats) {
       weights[entry.number] = read_floats(cpu, entry);
+    } else if (const auto known = loaded.find(entry.weight.name()); known != loaded.end()) {
+      weights[entry.number] = known->second;
     } else if (entry.form == Entry::Form::Packed && (fits || !streams)) {
       resident.push_back(&entry);
       resident_bytes += entry.bytes;

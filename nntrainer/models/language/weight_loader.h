@@ -13,9 +13,13 @@ struct WeightBytes {
 };
 WeightBytes weight_bytes(const Cpu &cpu, const Graph &graph, const Pretrained &files);
 
-/// Packs the matrices, giving the files' pages back as it goes. Beyond `budget` bytes, experts and
-/// then the last layers are streamed. A weight that the files lack stays empty.
-TensorStore load_weights(Cpu &cpu, const Graph &graph, const Pretrained &files,
-                         size_t budget = SIZE_MAX);
+/// By name.
+using LoadedMatrices = std::map<std::string, HeldTensor>;
+
+/// Packs the matrices that are not `loaded` yet, giving the files' pages back as it goes. Beyond
+/// `budget` bytes, experts and then the last layers are streamed. A weight that the files lack
+/// stays empty.
+TensorStore load_weights(Cpu &cpu, const Graph &graph, const Pretrained &files, size_t budget,
+                         const LoadedMatrices &loaded = {});
 
 } // namespace nntrainer

@@ -75,7 +75,9 @@ private:
   }
 
   Name gpt2_block(const Name &in) {
-    const Name x = sum("attn_sum", in, attention(norm("attn_norm", in)));
+    const Name qkv = linear("attn_qkv", norm("attn_norm", in), model.width, 3 * model.width, true);
+    const Name parts = layer("attn_parts", "split", {qkv}, {{"axis", "3"}, {"split_number", "3"}});
+    const Name x = sum("attn_sum", in, attend(parts + "(0)", parts + "(1)", parts + "(2)"));
     const Name up = linear("ffn_up", norm("ffn_norm", x), model.width, model.mlp_width, true);
     set({"activation", "tanh_gelu"});
     return sum("ffn_sum", x, linear("ffn_down", up, model.mlp_width, model.width, true));
@@ -109,7 +111,10 @@ private:
                           linear("attn_q", x, model.width, queries, model.qkv_bias));
     const Name k = placed("attn_k_norm", "attn_k_rope",
                           linear("attn_k", x, model.width, keys, model.qkv_bias));
-    const Name v = linear("attn_v", x, model.width, keys, model.qkv_bias);
+    return attend(q, k, linear("attn_v", x, model.width, keys, model.qkv_bias));
+  }
+
+  Name attend(const Name &q, const Name &k, const Name &v) {
     const Name mixed =
         layer("attn", "grouped_query_attention", {q, k, v},
               {option("num_heads", model.heads), option("num_kv_heads", model.kv_heads)});
@@ -121,13 +126,13 @@ private:
       set(option("sinks", true));
       weight("sinks", "attn_sinks", model.heads);
     }
-    return linear("attn_output", mixed, queries, model.width, model.attention_output_bias);
+    return linear("attn_output", mixed, model.heads * model.head_dim, model.width,
+                  model.attention_output_bias);
   }
 
-  /// Queries or keys, normalised and turned by their positions where the architecture does so.
+  /// Queries or keys, turned by their positions, and first normalised where the architecture does
+  /// so.
   Name placed(std::string_view norm_stem, std::string_view rope_name, Name x) {
-    if (model.is(Gpt2))
-      return x;
     if (model.is(Qwen3) || model.is(Qwen3Moe) || model.is(Gemma3)) {
       x = layer(norm_stem, "rms_norm", {x},
                 {option("epsilon", model.epsilon), option("head_dim", model.head_dim)});

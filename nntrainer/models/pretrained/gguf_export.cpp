@@ -20,7 +20,7 @@ struct Piece {
   size_t bytes_before;
 };
 
-/// A tensor of the file: a weight, those of all experts, or Q, K and V.
+/// A tensor of the file: a weight, or those of all experts.
 struct FileTensor {
   WeightSite site;
   std::vector<Piece> pieces;
@@ -32,16 +32,10 @@ struct FileTensor {
 StoredWeight arranged(const Hyperparameters &model, const WeightSite &site, StoredWeight weight) {
   if (site.is_vector())
     weight = flipped_vector(std::move(weight));
-  if (model.is(Llama) && !model.rope_is_interleaved &&
-      (site.stem == "attn_q" || site.stem == "attn_k"))
-    return picked_rows(std::move(weight), site.outputs, [size = model.head_dim](size_t row) {
-      const size_t within = row % size;
-      return row - within + within % 2 * (size / 2) + within / 2;
-    });
   // GGUF has no key for the scale, but the norm of the queries can carry it.
   if (model.attention_scale && site.stem == "attn_q_norm")
     return rescaled(std::move(weight), *model.attention_scale / implied_attention_scale(model), 0);
-  return weight;
+  return in_rope_order(model, site, std::move(weight), model.rope_is_interleaved, true);
 }
 
 std::vector<FileTensor> plan_tensors(const Pretrained &model) {
@@ -49,13 +43,8 @@ std::vector<FileTensor> plan_tensors(const Pretrained &model) {
   // llama.cpp's gpt-oss needs an output matrix of its own.
   sizes.is_tied = sizes.is_tied && !sizes.is(GptOss);
   std::vector<FileTensor> tensors;
-  std::map<std::string, size_t> by_name;
   for (const WeightSite &site : make_blueprint(sizes).sites) {
-    const auto fused = sizes.is(Gpt2) ? place_in_qkv(sizes, site) : std::nullopt;
-    const WeightSite &whole = fused ? fused->first : site;
-    const auto [place, is_new] = by_name.emplace(whole.gguf_name(), tensors.size());
-    if (is_new)
-      tensors.push_back({whole});
+    tensors.push_back({site});
     for (size_t expert = 0; expert < site.copies(); ++expert) {
       const std::string name = site.name_of(expert);
       const StoredWeight &weight =
@@ -66,7 +55,7 @@ std::vector<FileTensor> plan_tensors(const Pretrained &model) {
                   (weight.original ? *weight.original : weight).bytes()};
       if (weight.original)
         piece.original = arranged(sizes, site, *weight.original);
-      tensors[place->second].pieces.push_back(std::move(piece));
+      tensors.back().pieces.push_back(std::move(piece));
     }
   }
   for (FileTensor &tensor : tensors) {
@@ -191,8 +180,12 @@ WrittenWeight write_piece(Cpu &cpu, const Piece &piece, AtomicFile &file) {
       norm += band.norm;
     }
   }
-  return {piece.name, weight.type, piece.bytes_before, weight.bytes(),
-          error == 0 ? 0 : std::sqrt(error / norm)};
+  return {piece.name,
+          weight.type,
+          piece.bytes_before,
+          weight.bytes(),
+          error == 0 ? 0 : std::sqrt(error / norm),
+          std::sqrt(error)};
 }
 
 } // namespace

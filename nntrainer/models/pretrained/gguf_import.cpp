@@ -91,7 +91,7 @@ Pretrained read_gguf_model(const std::string &path, const Warn &warn) {
   };
   assemble(model, sizes, [&](const WeightSite &site, size_t expert) {
     if (const auto fused = place_in_qkv(sizes, site);
-        fused && (sizes.is(Architecture::Gpt2) || tensors.has(fused->first.gguf_name())))
+        fused && tensors.has(fused->first.gguf_name()))
       return row_range(take(fused->first), fused->second, site.outputs);
     return row_range(take(site), expert * site.outputs, site.outputs);
   });

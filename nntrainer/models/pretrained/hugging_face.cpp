@@ -52,6 +52,18 @@ constexpr TensorName tensor_names[] = {
     {"ffn_down_exps", "down_proj"},
 };
 
+std::string_view module_of(const Hyperparameters &model, std::string_view stem) {
+  return std::ranges::find_if(tensor_names,
+                              [&](const TensorName &line) {
+                                return line.stem == stem && (!line.only || model.is(*line.only));
+                              })
+      ->module;
+}
+
+std::string block_of(const Hyperparameters &model, const WeightSite &site) {
+  return site.block ? fmt::format("{}.{}.", model.is(Gpt2) ? "h" : "layers", *site.block) : "";
+}
+
 [[noreturn]] void refuse_without_weights(const std::string &folder) {
   std::error_code ignored;
   for (const auto &entry : std::filesystem::directory_iterator{folder, ignored})
@@ -107,7 +119,7 @@ public:
     // It depends on the class that saved the model.
     for (std::string_view each :
          {"", "language_model.model.", "model.language_model.", "language_model."})
-      if (tensors.has(fmt::format("{}{}.weight", each, module_of("output_norm"))))
+      if (tensors.has(fmt::format("{}{}.weight", each, module_of(model, "output_norm"))))
         prefix = each;
     head = tensors.has("language_model.lm_head.weight") ? "language_model.lm_head.weight"
                                                         : "lm_head.weight";
@@ -128,8 +140,6 @@ public:
   StoredWeight read(const WeightSite &site, size_t expert) {
     if (site.experts)
       return model.is(GptOss) ? gpt_oss_expert(site, expert) : qwen_expert(site, expert);
-    if (const auto fused = place_in_qkv(model, site); fused && model.is(Gpt2))
-      return row_range(read(fused->first, 0), fused->second, site.outputs);
 
     const std::string name = site.stem == "output"       ? head
                              : site.stem == "token_embd" ? table
@@ -145,22 +155,10 @@ public:
   }
 
 private:
-  std::string_view module_of(std::string_view stem) const {
-    return std::ranges::find_if(tensor_names,
-                                [&](const TensorName &line) {
-                                  return line.stem == stem && (!line.only || model.is(*line.only));
-                                })
-        ->module;
-  }
-
-  std::string scope_of(const WeightSite &site) const {
-    return site.block
-               ? fmt::format("{}{}.{}.", prefix, model.is(Gpt2) ? "h" : "layers", *site.block)
-               : prefix;
-  }
+  std::string scope_of(const WeightSite &site) const { return prefix + block_of(model, site); }
 
   std::string name_of(const WeightSite &site) const {
-    return fmt::format("{}{}{}", scope_of(site), module_of(site.stem),
+    return fmt::format("{}{}{}", prefix, hugging_face_module(model, site),
                        site.stem == "attn_sinks" ? ""
                        : site.is_bias            ? ".bias"
                                                  : ".weight");
@@ -181,9 +179,9 @@ private:
   StoredWeight qwen_expert(const WeightSite &site, size_t expert) {
     const auto [name, outputs] = stack_of(site);
     if (!tensors.has(name))
-      return tensors.take(
-          fmt::format("{}mlp.experts.{}.{}.weight", scope_of(site), expert, module_of(site.stem)),
-          {site.outputs, site.inputs}, site.inputs);
+      return tensors.take(fmt::format("{}mlp.experts.{}.{}.weight", scope_of(site), expert,
+                                      module_of(model, site.stem)),
+                          {site.outputs, site.inputs}, site.inputs);
     return row_range(tensors.take(name, {site.experts, outputs, site.inputs}, site.inputs),
                      expert * outputs + (site.stem == "ffn_up_exps" ? site.outputs : 0),
                      site.outputs);
@@ -223,6 +221,10 @@ private:
 };
 
 } // namespace
+
+std::string hugging_face_module(const Hyperparameters &model, const WeightSite &site) {
+  return block_of(model, site).append(module_of(model, site.stem));
+}
 
 void read_safetensors_weights(Pretrained &model, Hyperparameters sizes, const Warn &warn) {
   FileTensors tensors = open_shards(model.path);

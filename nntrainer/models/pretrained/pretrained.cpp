@@ -78,6 +78,19 @@ void quantize_weights(Pretrained &model, DataType type, const Warn &warn) {
                      example));
 }
 
+StoredWeight in_rope_order(const Hyperparameters &model, const WeightSite &site,
+                           StoredWeight weight, bool from_gguf, bool to_gguf) {
+  if (!model.is(Architecture::Llama) || from_gguf == to_gguf ||
+      (site.stem != "attn_q" && site.stem != "attn_k"))
+    return weight;
+  return picked_rows(
+      std::move(weight), site.outputs, [to_gguf, half = model.head_dim / 2](size_t row) {
+        const size_t within = row % (2 * half);
+        return row - within +
+               (to_gguf ? within % 2 * half + within / 2 : within % half * 2 + within / half);
+      });
+}
+
 void assemble(Pretrained &model, const Hyperparameters &sizes, SiteReader read) {
   Blueprint blueprint = make_blueprint(sizes);
   for (const WeightSite &site : blueprint.sites)

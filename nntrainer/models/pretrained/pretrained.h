@@ -68,6 +68,8 @@ struct WrittenWeight {
   size_t bytes_before, bytes;
   /// ‖new - old‖ / ‖old‖.
   double relative_error;
+  /// ‖new - old‖.
+  double error;
 };
 
 /// Replaces `path` atomically with a GGUF file that llama.cpp runs, holding a few rows at a time in

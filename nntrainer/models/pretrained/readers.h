@@ -16,6 +16,14 @@ void read_safetensors_weights(Pretrained &model, Hyperparameters sizes, const Wa
 void read_causal_lm_weights(Pretrained &model, const Hyperparameters &sizes,
                             const JsonObject &config, const JsonObject &nntr_config);
 
+/// Such as "layers.0.self_attn.q_proj".
+std::string hugging_face_module(const Hyperparameters &model, const WeightSite &site);
+
+/// GGUF files of Llama have the rows of Q and K that turn together as neighbours, and other files
+/// have them half a head apart. This takes a weight from one order to another.
+StoredWeight in_rope_order(const Hyperparameters &model, const WeightSite &site,
+                           StoredWeight weight, bool from_gguf, bool to_gguf);
+
 /// Gives the weight at a site as [outputs, inputs], and a vector as a column.
 using SiteReader = FunctionRef<StoredWeight(const WeightSite &site, size_t expert)>;
 

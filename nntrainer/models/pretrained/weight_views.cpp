@@ -3,6 +3,7 @@
 #include "nntrainer/formats/interleaved_blocks.h"
 #include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/tensor/cpu_backend/blocks/blocks.h"
+#include "nntrainer/tensor/ops/matmul.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -167,6 +168,30 @@ StoredWeight rescaled(StoredWeight source, float factor, float shift) {
                            [=](float value) { return factor * value + shift; });
     return result;
   });
+}
+
+StoredWeight plus_product(StoredWeight source, float factor, StoredWeight left,
+                          StoredWeight right) {
+  return row_by_row(rescaled(std::move(source), 1, 0), DataType::FP32,
+                    [factor, left = share(std::move(left)),
+                     right = share(std::move(right))](const HeldTensor &rows, size_t first) {
+                      ops::matmul(this_thread(), left->rows(first, rows.tensor.size(0)).tensor,
+                                  right->all().tensor, rows.tensor,
+                                  {.alpha = factor, .write = ops::Write::Add});
+                      return rows;
+                    });
+}
+
+StoredWeight as_stored(Cpu &cpu, const Weight &weight, const HeldTensor &held) {
+  const HeldTensor plain = in_type(cpu, weight, held, weight.type);
+  const Tensor rows = plain.tensor.rows();
+  StoredWeight stored{weight.type, rows.size(0), rows.size(1),
+                      [plain, rows](size_t first, size_t count) {
+                        return HeldTensor{rows.slice(0, first, count), plain.owner};
+                      }};
+  const bool has_inputs_first =
+      weight.type == DataType::FP32 && weight.spec.use == WeightUse::Product;
+  return has_inputs_first ? transposed(std::move(stored)) : stored;
 }
 
 StoredWeight joined_mxfp4(StoredWeight nibble_bytes, StoredWeight exponent_bytes) {

@@ -29,6 +29,12 @@ StoredWeight converted(StoredWeight source, DataType type, std::string name);
 /// factor * source + shift, in FP32.
 StoredWeight rescaled(StoredWeight source, float factor, float shift);
 
+/// source + factor * left * right, in FP32. `right` is small.
+StoredWeight plus_product(StoredWeight source, float factor, StoredWeight left, StoredWeight right);
+
+/// One of a graph's weights, in its declared type. It shares `held` where it can.
+StoredWeight as_stored(Cpu &cpu, const Weight &weight, const HeldTensor &held);
+
 /// MXFP4 from its two tensors of bytes in a safetensors file.
 StoredWeight joined_mxfp4(StoredWeight nibbles, StoredWeight exponents);
 

@@ -41,6 +41,21 @@ struct PanelProduct {
   float *sums; ///< room for m × `panel_rows` partial sums
 };
 
+/// y[c * y_step + r] = element `first + c` of row r, for c below `count`. In a quantised type,
+/// `first` and `count` are multiples of 32.
+using ExpandPanel = void (*)(const std::byte *panel, size_t first, size_t count, float *y,
+                             size_t y_step);
+
+/// The 32 columns from `first` on, in each of a run of quantised panels.
+struct PanelColumns {
+  ExpandPanel expand;
+  size_t first;
+  size_t panel_step; ///< in bytes
+};
+
+/// A product with transposed panels may read the rows of x up to a multiple of this.
+constexpr size_t input_row_multiple = 12;
+
 /// The kernels of one type, on rows of k elements.
 struct PanelKernels {
   /// The parts of a block, in order; unused entries are empty.
@@ -53,10 +68,7 @@ struct PanelKernels {
 
   /// The bits of a row of y do not depend on the other rows.
   void (*multiply)(const PanelProduct &product);
-
-  /// y[c * y_step + r] = element `first + c` of row r, for c below `count`. In a quantised type,
-  /// `first` and `count` are multiples of 32.
-  void (*expand)(const std::byte *panel, size_t first, size_t count, float *y, size_t y_step);
+  ExpandPanel expand;
 };
 
 /// The kernels of the half-precision and quantised types.
@@ -64,6 +76,9 @@ struct QuantizedKernels {
   ConversionKernels convert_fp16, convert_bf16;
   CacheKernels cache;
   PanelKernels fp32, fp16, bf16, q8_0, q4_0, q4_1, q5_0, q5_1, mxfp4, q4_k, q5_k, q6_k;
+  /// The product's w is these columns as rows, rounded to the levels of Q8_0 in blocks of a panel.
+  /// Its input is that of `q8_0`, and `sums` has room for all rows that may be read.
+  void (*multiply_transposed)(const PanelProduct &product, const PanelColumns &columns);
 };
 
 } // namespace nntrainer

@@ -41,4 +41,8 @@ void loss_backward(Cpu &cpu, const Loss &loss, const Tensor &y, const Tensor &la
   });
 }
 
+SoftmaxTotals softmax_in_place(const Cpu &cpu, std::span<float> row) {
+  return cpu.kernels().activation.softmax(row.data(), row.data(), row.size());
+}
+
 } // namespace nntrainer::ops

@@ -14,4 +14,7 @@ double loss(Cpu &cpu, const Loss &loss, const Tensor &x, const Tensor &label, co
 void loss_backward(Cpu &cpu, const Loss &loss, const Tensor &y, const Tensor &label, float factor,
                    const Tensor &dx);
 
+/// Replaces one row with its softmax, on the calling thread.
+SoftmaxTotals softmax_in_place(const Cpu &cpu, std::span<float> row);
+
 } // namespace nntrainer::ops

@@ -10,13 +10,17 @@ namespace {
 
 /// Rows of x go through a panel in batches: multiples of every tile's height, whose input stays in
 /// the second-level cache.
-constexpr size_t batch_unit = 24, batch_bytes = size_t{384} << 10, most_batch_rows = 528;
+constexpr size_t batch_unit = 24, batch_bytes = size_t{384} << 10, least_batch_rows = 96,
+                 most_batch_rows = 528;
 static_assert(most_batch_rows * panel_rows * sizeof(float) <= Cpu::workspace_bytes);
 
 /// Less than this takes less time than handing it to another thread.
 constexpr size_t least_products = size_t{1} << 16, least_quantized = size_t{1} << 13;
 
-/// The most rows and columns of w that the backward product holds as floats, on each thread.
+/// The backward product of a quantised w takes this many of its rows at once.
+constexpr size_t backward_depth = 1024;
+static_assert(batch_unit % input_row_multiple == 0);
+/// That of any other w holds this many rows and columns as floats, on each thread.
 constexpr size_t tile_rows = 256, tile_columns = 256;
 
 /// The size of a row of x once it is quantised, or 0 for a type that takes floats.
@@ -67,18 +71,93 @@ Input input_for(Cpu &cpu, DataType type, const Tensor &x, const Tensor &scratch)
   return {scratch.data<std::byte>(), step};
 }
 
-/// The rows in each of the fewest equal batches, or in more if threads would otherwise idle.
+/// The rows in each of the fewest equal batches, or in more if threads would otherwise idle. With
+/// enough rows each thread gets batches of its own, which the ops before and after share out alike,
+/// so that they stay in one core's cache.
 size_t batch_rows(size_t m, size_t row_bytes, size_t panels, size_t threads) {
-  const size_t most = std::clamp(batch_bytes / (row_bytes + 1), 4 * batch_unit, most_batch_rows);
+  const size_t most = std::clamp(batch_bytes / (row_bytes + 1), least_batch_rows, most_batch_rows);
   const size_t batches = std::max(divide_up(m, most), divide_up(threads, panels));
-  return round_up(divide_up(m, batches), batch_unit);
+  return round_up(divide_up(m, round_up(batches, m >= threads * least_batch_rows ? threads : 1)),
+                  batch_unit);
+}
+
+/// Calls `multiply(product, panel)` for each batch of the rows of y with each panel of its columns.
+/// The products lack only their weights.
+void for_each_product(Cpu &cpu, const Input &input, size_t k, const Tensor &y,
+                      const MatmulOptions &options,
+                      FunctionRef<void(PanelProduct &, size_t)> multiply) {
+  const size_t m = y.size(0), n = y.size(1), panels = divide_up(n, panel_rows);
+  const size_t batch = batch_rows(m, input.step, panels, cpu.free_threads());
+  const size_t products = std::min(batch, m) * panel_rows * k;
+  cpu.parallel_ranges(
+      divide_up(m, batch) * panels, least_products / (products + 1), [&](size_t begin, size_t end) {
+        for (size_t task = begin; task < end; ++task) {
+          const size_t first_row = task / panels * batch, column = task % panels * panel_rows;
+          PanelProduct p{.m = std::min(batch, m - first_row),
+                         .n = std::min(panel_rows, n - column),
+                         .k = k,
+                         .input = input.data + first_row * input.step,
+                         .input_step = input.step,
+                         .y = &y(first_row, column),
+                         .y_step = y.stride(0),
+                         .alpha = options.alpha,
+                         .bias = options.bias ? options.bias.data() + column : nullptr,
+                         .add = options.write == Write::Add,
+                         .sums = cpu.workspace().data()};
+          multiply(p, task % panels);
+        }
+      });
+}
+
+size_t gradient_bytes(const Cpu &cpu, size_t columns) {
+  return input_bytes(panel_kernels(cpu, DataType::Q8_0), DataType::Q8_0,
+                     round_up(columns, panel_rows));
+}
+
+/// Rows of dy in 8 bits, padded with zeros to whole blocks and tiles.
+Input gradient_input(Cpu &cpu, const Tensor &dy, const Tensor &scratch) {
+  const auto quantize = panel_kernels(cpu, DataType::Q8_0).quantize_input;
+  const size_t m = dy.size(0), n = dy.size(1), whole = n - n % panel_rows,
+               step = gradient_bytes(cpu, n);
+  std::byte *rows = scratch.data<std::byte>();
+  cpu.parallel_ranges(m, least_quantized / n, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) {
+      quantize(&dy(i, 0), whole, rows + i * step);
+      if (whole == n)
+        continue;
+      float last[panel_rows]{};
+      std::copy_n(&dy(i, whole), n - whole, last);
+      quantize(last, panel_rows, rows + i * step + gradient_bytes(cpu, whole));
+    }
+  });
+  std::fill(rows + m * step, rows + round_up(m, input_row_multiple) * step, std::byte{});
+  return {rows, step};
+}
+
+void backward_in_bytes(Cpu &cpu, const Tensor &dy, const PackedMatrix &w, const Tensor &dx,
+                       const Tensor &scratch, Write write) {
+  const ExpandPanel expand = panel_kernels(cpu, w.type()).expand;
+  const size_t n = dy.size(1), panel_step = w.panel(1) - w.panel(0);
+  const size_t depth = round_up(divide_up(n, divide_up(n, backward_depth)), panel_rows);
+  for (size_t first = 0; first < n; first += depth) {
+    const Tensor part = dy.slice(1, first, std::min(depth, n - first));
+    for_each_product(
+        cpu, gradient_input(cpu, part, scratch), round_up(part.size(1), panel_rows), dx,
+        {.write = first == 0 ? write : Write::Add}, [&](PanelProduct &p, size_t panel) {
+          p.panel = w.panel(first / panel_rows);
+          cpu.kernels().quantized->multiply_transposed(p, {expand, panel * panel_rows, panel_step});
+        });
+  }
 }
 
 } // namespace
 
 size_t packed_matmul_scratch(const Cpu &cpu, DataType type, size_t m, size_t n, size_t k) {
+  if (!is_quantized(type))
+    return cpu.threads() * tile_shape(n, k).elements() * sizeof(float);
   return std::max(m * input_bytes(panel_kernels(cpu, type), type, k),
-                  cpu.threads() * tile_shape(n, k).elements() * sizeof(float));
+                  round_up(m, input_row_multiple) *
+                      gradient_bytes(cpu, std::min(n, backward_depth)));
 }
 
 void matmul(Cpu &cpu, const Tensor &x, const PackedMatrix &w, const Tensor &y,
@@ -92,31 +171,12 @@ void matmul(Cpu &cpu, const Tensor &x, const PackedMatrix &w, const Tensor &y,
     return;
 
   const PanelKernels &kernels = panel_kernels(cpu, w.type());
-  const Input input = input_for(cpu, w.type(), x, scratch);
-  const size_t panels = w.panels(), batch = batch_rows(m, input.step, panels, cpu.free_threads());
-  const auto multiply = [&](size_t first_row, size_t panel) {
-    const size_t column = panel * panel_rows;
-    const PanelProduct p{.m = std::min(batch, m - first_row),
-                         .n = std::min(panel_rows, n - column),
-                         .k = k,
-                         .input = input.data + first_row * input.step,
-                         .input_step = input.step,
-                         .panel = w.panel(panel),
-                         .y = &y(first_row, column),
-                         .y_step = y.stride(0),
-                         .alpha = options.alpha,
-                         .bias = options.bias ? options.bias.data() + column : nullptr,
-                         .add = options.write == Write::Add,
-                         .sums = cpu.workspace().data()};
-    kernels.multiply(p);
-    activate_rows(cpu.kernels(), options.activation, p.y, p.y_step, p.m, p.n);
-  };
-  const size_t products = std::min(batch, m) * panel_rows * k;
-  cpu.parallel_ranges(divide_up(m, batch) * panels, least_products / (products + 1),
-                      [&](size_t begin, size_t end) {
-                        for (size_t task = begin; task < end; ++task)
-                          multiply(task / panels * batch, task % panels);
-                      });
+  for_each_product(cpu, input_for(cpu, w.type(), x, scratch), k, y, options,
+                   [&](PanelProduct &p, size_t panel) {
+                     p.panel = w.panel(panel);
+                     kernels.multiply(p);
+                     activate_rows(cpu.kernels(), options.activation, p.y, p.y_step, p.m, p.n);
+                   });
 }
 
 void matmul_backward(Cpu &cpu, const Tensor &dy, const PackedMatrix &w, const Tensor &dx,
@@ -125,6 +185,8 @@ void matmul_backward(Cpu &cpu, const Tensor &dy, const PackedMatrix &w, const Te
   const size_t n = dy.size(1), k = dx.size(1);
   if (dx.elements() == 0)
     return;
+  if (is_quantized(w.type()) && n > 0)
+    return backward_in_bytes(cpu, dy, w, dx, scratch, write);
 
   const PanelKernels &kernels = panel_kernels(cpu, w.type());
   const Shape shape = tile_shape(n, k);

@@ -93,6 +93,10 @@ void PackedMatrix::unpack(Cpu &cpu, const Tensor &weight) const {
   });
 }
 
+PackedMatrix PackedMatrix::rows(size_t first, size_t count) const {
+  return {kind, sizes.with(0, count), const_cast<std::byte *>(panel(first / panel_rows))};
+}
+
 size_t PackedMatrix::panels() const { return divide_up(sizes[0], panel_rows); }
 
 const std::byte *PackedMatrix::panel(size_t index) const {

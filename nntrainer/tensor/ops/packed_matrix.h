@@ -33,6 +33,9 @@ public:
   const Shape &shape() const { return sizes; }
   size_t bytes() const { return sizes.rank() == 0 ? 0 : panel(panels()) - start; }
 
+  /// A view of some rows, from a multiple of `panel_rows` on.
+  PackedMatrix rows(size_t first, size_t count) const;
+
   /// Writes the plain blocks again, bit for bit.
   void unpack(Cpu &cpu, const Tensor &weight) const;
 
@@ -66,7 +69,10 @@ size_t packed_matmul_scratch(const Cpu &cpu, DataType type, size_t m, size_t n, 
 void matmul(Cpu &cpu, const Tensor &x, const PackedMatrix &w, const Tensor &y,
             const Tensor &scratch, const MatmulOptions &options = {});
 
-/// dx = dy * w, for dy of [m, n] and dx of [m, k], in FP32 on a tile of w at a time.
+/// dx = dy * w, for dy of [m, n] and dx of [m, k], on a tile of w at a time.
+///
+/// For a quantised w, the rows of dy and the columns of w are first rounded to 8 bits, in blocks of
+/// 32. Other products are in FP32.
 void matmul_backward(Cpu &cpu, const Tensor &dy, const PackedMatrix &w, const Tensor &dx,
                      const Tensor &scratch, Write write = Write::Overwrite);
 

@@ -26,10 +26,11 @@ std::vector<double> rounded_for(DataType type, std::span<const float> x) {
   const size_t block = traits_of(type).block_elements;
   std::vector<double> rounded(x.begin(), x.end());
   for (size_t first = 0; block > 1 && first < x.size(); first += block) {
+    const size_t end = std::min(first + block, x.size());
     float peak = 0;
-    for (float value : x.subspan(first, block))
+    for (float value : x.subspan(first, end - first))
       peak = std::max(peak, std::abs(value));
-    for (size_t e = first; peak > 0 && e < first + block; ++e)
+    for (size_t e = first; peak > 0 && e < end; ++e)
       rounded[e] = std::nearbyint(x[e] * (127 / peak)) * (peak / 127.);
   }
   return rounded;
@@ -42,10 +43,25 @@ struct Weights {
         values{dequantized(cpu, plain.tensor)} {}
 
   std::vector<double> forward(std::span<const float> x) const {
-    return product(rounded_for(packed.type(), x), k, n, 1, k);
+    return product(rounded_for(packed.type(), x), {values.begin(), values.end()}, k, n, 1, k);
   }
   std::vector<double> backward(std::span<const float> dy) const {
-    return product({dy.begin(), dy.end()}, n, k, k, 1);
+    if (!is_quantized(packed.type()))
+      return exact_backward(dy);
+    // The rows of dy and the columns of w, each rounded in blocks of 32.
+    std::vector<double> rows, columns;
+    for (size_t first = 0; first < dy.size(); first += n)
+      std::ranges::copy(rounded_for(Q8_0, dy.subspan(first, n)), std::back_inserter(rows));
+    for (size_t c = 0; c < k; ++c) {
+      std::vector<float> column(n);
+      for (size_t r = 0; r < n; ++r)
+        column[r] = values[r * k + c];
+      std::ranges::copy(rounded_for(Q8_0, column), std::back_inserter(columns));
+    }
+    return product(rows, columns, n, k, 1, n);
+  }
+  std::vector<double> exact_backward(std::span<const float> dy) const {
+    return product({dy.begin(), dy.end()}, {values.begin(), values.end()}, n, k, k, 1);
   }
 
   size_t n, k;
@@ -53,12 +69,13 @@ struct Weights {
   std::vector<float> values;
 
 private:
-  std::vector<double> product(const std::vector<double> &a, size_t depth, size_t columns,
-                              size_t depth_step, size_t column_step) const {
+  static std::vector<double> product(const std::vector<double> &a, const std::vector<double> &b,
+                                     size_t depth, size_t columns, size_t depth_step,
+                                     size_t column_step) {
     std::vector<double> c(a.size() / depth * columns);
     for (size_t at = 0; at < c.size(); ++at) {
       const double *row = &a[at / columns * depth];
-      const float *column = &values[at % columns * column_step];
+      const double *column = &b[at % columns * column_step];
       double sum = 0;
       for (size_t d = 0; d < depth; ++d)
         sum += row[d] * column[d * depth_step];
@@ -141,12 +158,26 @@ TEST_P(PackedProducts, ForwardMatchesItsDefinition) {
 
 TEST_P(PackedProducts, BackwardMatchesItsDefinition) {
   for (DataType type : packed_types)
-    for (auto [m, n, k] : {std::array<size_t, 3>{1, 1, 1}, {2, 290, 65}, {7, 33, 801}, {0, 3, 1}}) {
+    for (auto [m, n, k] :
+         {std::array<size_t, 3>{1, 1, 1}, {2, 290, 65}, {7, 33, 801}, {13, 1100, 1}, {0, 3, 1}}) {
       const Weights w = weights(type, n, k);
       const auto dy = uniform(m * n, -1, 1, 1);
       EXPECT_TRUE(near(backward(w, dy), w.backward(dy), summing))
           << traits_of(type).name << ' ' << m << ' ' << n << ' ' << k;
     }
+}
+
+TEST_P(PackedProducts, RoundingMovesTheBackwardProductByUnderOnePercent) {
+  for (DataType type : {Q4_0, Q6_K}) {
+    const Weights w = weights(type, 200, 64);
+    const auto dy = uniform(3 * w.n, -1, 1, 1), dx = backward(w, dy);
+    double error = 0, norm = 0;
+    for (size_t at = 0; const double exact : w.exact_backward(dy)) {
+      error = std::hypot(error, dx[at++] - exact);
+      norm = std::hypot(norm, exact);
+    }
+    EXPECT_LT(error, 0.01 * norm);
+  }
 }
 
 TEST_P(PackedProducts, LargestLevelsOverflowNoIntegerSum) {
@@ -187,6 +218,8 @@ TEST_P(PackedProducts, ManyRowsGoInBatches) {
     const Weights w = weights(type, 97, 5);
     const auto x = uniform(601 * w.k, -1, 1, 1);
     EXPECT_TRUE(near(forward(cpu, w, x), w.forward(x), summing)) << traits_of(type).name;
+    const auto dy = uniform(601 * w.n, -1, 1, 2);
+    EXPECT_TRUE(near(backward(w, dy), w.backward(dy), summing)) << traits_of(type).name;
   }
 }
 

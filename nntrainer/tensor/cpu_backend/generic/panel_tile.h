@@ -39,6 +39,14 @@ template <size_t bytes> void prefetch_after(const std::byte *weights) {
       [&](size_t i) { __builtin_prefetch(weights + distance + i * line, 0, 2); });
 }
 
+/// The same for one of `parts` equal parts of a run of bytes.
+inline void prefetch_part(const std::byte *run, size_t bytes, size_t part, size_t parts) {
+  constexpr size_t line = 64;
+  const size_t lines = (bytes + parts * line - 1) / (parts * line);
+  for (size_t i = part * lines; i < (part + 1) * lines; ++i)
+    __builtin_prefetch(run + i * line, 0, 2);
+}
+
 template <Vector V>
 [[gnu::noinline]] void store_rows(const PanelProduct &product, size_t first, size_t rows) {
   const PanelProduct p = product; // a copy, which no store can change
@@ -61,7 +69,7 @@ void finish_tiles(const PanelProduct &p, size_t first, size_t last, const Multip
       for (size_t r = 0; r < p.n; r += 16)
         __builtin_prefetch(p.y + i * p.y_step + r, 1);
     multiply(first, p.sums + first * panel_rows);
-    store_rows<V>(p, first, rows);
+    store_rows<V>(p, first, smaller(rows, last - first));
   }
 }
 

@@ -3,7 +3,7 @@
 #include "nntrainer/tensor/cpu_backend/generic/float_product.h"
 #include "nntrainer/tensor/cpu_backend/generic/half.h"
 #include "nntrainer/tensor/cpu_backend/generic/key_value_cache.h"
-#include "nntrainer/tensor/cpu_backend/generic/quantized_product.h"
+#include "nntrainer/tensor/cpu_backend/generic/transposed_product.h"
 
 namespace nntrainer {
 namespace {
@@ -25,6 +25,7 @@ template <Integers I> consteval QuantizedKernels quantized_kernels() {
       .q4_k = quantized_panels<FormatWithMins<I, BlockQ4_K, 4>>(),
       .q5_k = quantized_panels<FormatWithMins<I, BlockQ5_K, 5>>(),
       .q6_k = quantized_panels<FormatQ6_K<I>>(),
+      .multiply_transposed = multiply_transposed<I>,
   };
 }
 

@@ -159,26 +159,34 @@ template <class F> struct Unpacked : F {
     return from_bits<typename I::Floats>(levels(lanes, group, quads + 1));
   }
 
+  /// Writes one group for the vector of rows that starts at `row`.
+  static void store_group(const auto &levels, typename I::Floats scale, std::byte *to, size_t row) {
+    unrolled<quads / 2>([&](size_t pair) {
+      auto first = levels(2 * pair), second = levels(2 * pair + 1);
+      if constexpr (MultipliesPairs<I>)
+        I::pair_quads(first, second);
+      store_as(first, place(to, 2 * pair, row));
+      store_as(second, place(to, 2 * pair + 1, row));
+    });
+    store_as(scale, place(to, quads, row));
+  }
+
   [[gnu::flatten]] static void from(const std::byte *block, std::byte *to) {
     for (size_t group = 0; group < F::groups; ++group, to += group_bytes * panel_rows)
       for (size_t row = 0; row < panel_rows; row += I::Floats::width) {
         const Lanes<I> lanes{block, row};
-        const auto place = [&](size_t word) { return to + 4 * (word * panel_rows + row); };
-        unrolled<quads / 2>([&](size_t pair) {
-          auto first = F::levels(lanes, group, 2 * pair),
-               second = F::levels(lanes, group, 2 * pair + 1);
-          if constexpr (MultipliesPairs<I>)
-            I::pair_quads(first, second);
-          store_as(first, place(2 * pair));
-          store_as(second, place(2 * pair + 1));
-        });
-        store_as(F::scale(lanes, group), place(quads));
+        store_group([&](size_t quad) { return F::levels(lanes, group, quad); },
+                    F::scale(lanes, group), to, row);
         if constexpr (HasOffset<F>)
-          store_as(F::offset(lanes, group), place(quads + 1));
+          store_as(F::offset(lanes, group), place(to, quads + 1, row));
       }
   }
 
 private:
+  static std::byte *place(std::byte *group, size_t word, size_t row) {
+    return group + 4 * (word * panel_rows + row);
+  }
+
   static constexpr size_t quads = F::group_elements / 4;
 };
 

@@ -5,6 +5,9 @@
 namespace nntrainer {
 namespace {
 
+/// 127 over anything less would overflow.
+constexpr float least_peak = 1e-36f;
+
 /// The part of a row of x that meets one block of the format F, as scale * level.
 template <class F> struct InputBlock {
   int8_t levels[F::elements];
@@ -27,7 +30,7 @@ template <class F>
     for (size_t e = 0; e < F::elements; e += V::width)
       peaks = max(abs(V::load(x + e)), peaks);
     const float peak = max_lanes(peaks);
-    const V inverse{peak > 1e-36f ? 127 / peak : 0};
+    const V inverse{peak > least_peak ? 127 / peak : 0};
     block.scale = peak / 127;
 
     for (size_t group = 0; group < F::groups; ++group) {

@@ -80,8 +80,10 @@ template <class F, class W, size_t rows, size_t vectors>
 }
 
 /// Whole tiles of input share a copy of the weights with a byte for each level, made a stretch at a
-/// time to stay in the first-level cache.
-template <class F> void multiply_unpacked(const PanelProduct &p, size_t m) {
+/// time to stay in the first-level cache. `unpack(block, to)` makes it, and each tile has
+/// `fetch(first, count, part, parts)` bring a part of the next stretch nearer.
+template <class F>
+void multiply_unpacked(const PanelProduct &p, size_t m, const auto &unpack, const auto &fetch) {
   using I = typename F::I;
   using V = typename I::Floats;
   constexpr size_t stretch = 512 / F::elements, unpacked_bytes = Unpacked<F>::bytes * panel_rows;
@@ -90,9 +92,10 @@ template <class F> void multiply_unpacked(const PanelProduct &p, size_t m) {
   for (size_t first = 0, blocks = p.k / F::elements;; first += stretch) {
     const size_t count = smaller(blocks - first, stretch);
     for (size_t b = 0; b < count; ++b)
-      Unpacked<F>::from(p.panel + (first + b) * F::bytes * panel_rows,
-                        unpacked + b * unpacked_bytes);
+      unpack(first + b, unpacked + b * unpacked_bytes);
+    const size_t tiles = (m + I::tile_rows - 1) / I::tile_rows;
     const auto add = [&](size_t top, float *sums) {
+      fetch(first + count, count, top / I::tile_rows, tiles);
       const std::byte *input = p.input + top * p.input_step + first * sizeof(InputBlock<F>);
       for (size_t row = 0; row < panel_rows; row += I::tile_vectors * V::width)
         multiply_tile<F, Unpacked<F>, I::tile_rows, I::tile_vectors>(unpacked, count, row, input,
@@ -125,9 +128,15 @@ template <class F> void multiply_row(const PanelProduct &p, const std::byte *inp
 
 template <class F> void multiply_quantized(const PanelProduct &p) {
   using V = typename F::I::Floats;
+  constexpr size_t block_bytes = F::bytes * panel_rows;
   const size_t tiled = p.m - p.m % F::I::tile_rows;
   if (tiled > 0)
-    multiply_unpacked<F>(p, tiled);
+    multiply_unpacked<F>(
+        p, tiled,
+        [&](size_t block, std::byte *to) { Unpacked<F>::from(p.panel + block * block_bytes, to); },
+        [&](size_t first, size_t count, size_t part, size_t parts) {
+          prefetch_part(p.panel + first * block_bytes, count * block_bytes, part, parts);
+        });
   finish_tiles<V, 1>(p, tiled, p.m, [&](size_t i, float *sums) {
     multiply_row<F>(p, p.input + i * p.input_step, sums);
   });
@@ -141,6 +150,9 @@ template <class F>
   // Levels that are signed bytes become unsigned ones.
   constexpr uint32_t lift = F::bits == 8 ? 128 - F::zero : 0, zero = F::zero + lift;
 
+  // The caller goes on along the panel.
+  constexpr size_t square_bytes = F::bytes * panel_rows * panel_rows / F::elements;
+  prefetch_part(panel + (first + F::elements) / panel_rows * square_bytes, square_bytes, 0, 1);
   for (size_t done = 0; done < count; done += F::group_elements)
     for (size_t row = 0; row < panel_rows; row += V::width) {
       const Lanes<I> lanes{panel + (first + done) / F::elements * F::bytes * panel_rows, row};

@@ -1,0 +1,1 @@
+personalize = executable('personalize', 'main.cpp', 'requests.cpp', dependencies: [nntr_dep, fmt_dep])

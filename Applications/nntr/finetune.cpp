@@ -1,0 +1,50 @@
+#include "console.h"
+#include "json.h"
+#include "loading.h"
+#include "profile.h"
+#include "stop_signal.h"
+#include "text.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+
+namespace command {
+
+int run(const Finetune &request) {
+  nntr::Model model = load_model(request);
+
+  using Clock = std::chrono::steady_clock;
+  std::optional<std::pair<size_t, Clock::time_point>> first;
+  nntr::FinetuneOptions options = request.options;
+  options.on_step = [&](const nntr::FinetuneStep &step) {
+    std::string text = fmt::format("step {:{}}/{}  loss {:#.4g}  {:.0f} tokens/s", step.step,
+                                   std::to_string(step.steps).size(), step.steps, step.loss,
+                                   step.tokens_per_second);
+    if (!first) {
+      first.emplace(step.step, Clock::now());
+    } else if (step.step < step.steps) {
+      const std::chrono::duration<double> spent = Clock::now() - first->second;
+      text += fmt::format("  {} left", as_clock(spent.count() / (step.step - first->first) *
+                                                (step.steps - step.step)));
+    }
+    print_line(request.json ? json::finetune_step(step) : text);
+    flush_results();
+  };
+  options.on_validation = [&](size_t step, double loss) {
+    (request.json ? note : print_line)(fmt::format("valid loss {:#.4g} after step {}", loss, step));
+  };
+  options.should_stop = [] { return stop_signal() != 0; };
+
+  catch_stop_signals();
+  const nntr::FinetuneReport report = model.finetune(options);
+  note(fmt::format("{} after step {} ({}). Saved {}.",
+                   report.interrupted ? "Interrupted" : "Finished", report.steps,
+                   describe_machine(model), options.out));
+  if (report.interrupted)
+    note("To go on, run the same command with --resume.");
+  report_profile(model, request);
+  return report.interrupted ? 128 + stop_signal() : 0;
+}
+
+} // namespace command

@@ -1,0 +1,255 @@
+#include "nntrainer/models/finetune/finetune.h"
+
+#include "nntrainer/formats/ini.h"
+#include "nntrainer/models/finetune/adapter_files.h"
+#include "nntrainer/models/finetune/packed_samples.h"
+#include "nntrainer/models/finetune/training_description.h"
+#include "nntrainer/models/inference.h"
+#include "nntrainer/models/language/weight_loader.h"
+#include "nntrainer/models/model_file.h"
+#include "nntrainer/models/pretrained/weight_views.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace nntrainer {
+namespace {
+
+constexpr size_t usual_context = 512;
+/// Up to this size, an arena is not worth rounding what it saves.
+constexpr size_t small_arena_bytes = size_t{16} << 20;
+/// Code, stacks, the plan, and the pieces of files that are mapped at one time.
+constexpr size_t program_bytes = size_t{16} << 20;
+
+size_t context_of(const Pretrained &base, size_t wanted) {
+  if (wanted > base.context)
+    fail("{}: a context of {} tokens is more than the model's {}", base.path, wanted, base.context);
+  return wanted > 0 ? wanted : std::min(usual_context, base.context);
+}
+
+std::string state_path_of(std::string out) {
+  while (out.ends_with('/'))
+    out.pop_back();
+  return out.empty() ? out : out + ".state";
+}
+
+void check_output(const std::string &out, const Pretrained &base, bool is_adapter) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  if (fs::equivalent(out, base.path, ignored))
+    fail("{}: this is the model itself, which would be lost; name another output", out);
+  if (extension_of(out) == ".gguf")
+    AtomicFile{out};
+  else if (!is_adapter)
+    fail("{}: a whole model is written as .gguf", out);
+  else if (format_named_by(out) || (fs::exists(out, ignored) && !fs::is_directory(out, ignored)))
+    fail("{}: an adapter is written as .gguf, or as a folder", out);
+  AtomicFile{state_path_of(out)};
+}
+
+void check_floats(const Pretrained &base) {
+  for (const auto &[name, weight] : base.weights)
+    if (is_quantized(weight.type))
+      fail("{}: only a float model trains in full, and {} is {}; train an adapter", base.path, name,
+           traits_of(weight.type).name);
+}
+
+std::string layers_of(const Description &description) {
+  return print_ini({.layers = description.layers});
+}
+
+class Finetuning {
+public:
+  Finetuning(Pretrained given, Adapter start, Environment environment, const FinetuneJob &job)
+      : job{job}, result{std::move(given), std::move(start)},
+        files{with_adapter(result.base, result.adapter)}, context{context_of(files, job.context)},
+        state_path{state_path_of(job.out)},
+        model{for_training(files.description, context, job.dropout),
+              with_frozen_types(std::move(environment))},
+        train_data{open(job.train)}, valid_data{job.valid.empty() ? nullptr : open(job.valid)} {}
+
+  Finetuned run() && {
+    load();
+    const size_t steps_per_epoch = divide_up(divide_up(train_data->size(), model.graph.batch_size),
+                                             model.settings.accumulation_steps);
+    step.steps = job.steps.value_or(model.settings.epochs * steps_per_epoch);
+    const auto is_done = [&] { return job.steps && progress().steps >= *job.steps; };
+
+    const TrainingResult end =
+        train(model,
+              {.train_set = train_data,
+               .valid_set = valid_data,
+               .epochs = job.steps ? SIZE_MAX : model.settings.epochs,
+               .resume = model.snapshot().training.has_value(),
+               .on_batch = [&](const Progress &now, const Batch &batch) { note_batch(now, batch); },
+               .on_epoch = [&](size_t, const Score &, const std::optional<Score> &valid,
+                               double) { note_epoch(valid); },
+               .should_stop = [&] { return is_done() || (job.should_stop && job.should_stop()); },
+               .checkpoint = [&] { save_state(); }});
+    result.interrupted = end.interrupted && !is_done();
+    result.steps = progress().steps;
+    save_state();
+    take_weights();
+    write_result();
+    if (valid_data && is_done() && progress().score.samples > 0)
+      note_epoch(evaluate(model, *valid_data, nullptr, job.should_stop));
+    if (model.profiler())
+      result.profile = *model.profiler();
+    return std::move(result);
+  }
+
+private:
+  Environment with_frozen_types(Environment environment) const {
+    if (!result.adapter.empty())
+      environment.stored_type = stored_types(files);
+    return environment;
+  }
+
+  std::shared_ptr<const Dataset> open(const std::string &path) const {
+    return std::make_shared<PackedSamples>(
+        read_text_samples(path, files, context, model.environment.warn), context, path);
+  }
+
+  /// Returns what is left for the weights. A byte of the arena spares more time than a byte of
+  /// weights, so the arena is served first.
+  size_t plan_memory() {
+    PlanOptions &plan = model.training_plan;
+    plan.recompute_cheap = true;
+    plan.narrow_saved |= Plan{model.graph, plan}.arena_bytes > small_arena_bytes;
+    if (job.memory_limit == 0)
+      return SIZE_MAX;
+
+    size_t trained = 0;
+    for (const Weight &weight : model.graph.weights)
+      trained += weight.trains ? bytes_of(DataType::FP32, weight.spec.shape.elements()) : 0;
+    const size_t copies = model.settings.optimization->optimizer->state_names().size() +
+                          (model.settings.accumulation_steps > 1 ? 1 : 0);
+    const size_t least_weights = weight_bytes(model.cpu, model.graph, files).least;
+    const size_t least_arena = least_arena_bytes(model.graph, plan);
+    const size_t fixed = std::max(resident_bytes(), job.resident_before) - job.resident_before +
+                         program_bytes + model.cpu.threads() * Cpu::workspace_bytes +
+                         copies * trained;
+    if (const size_t least = fixed + least_weights + least_arena; job.memory_limit < least)
+      // What is resident varies a little from run to run.
+      fail("{}: fine-tuning cannot run in {} bytes; it needs a memory limit of at least {}M, or a "
+           "smaller context, batch or rank",
+           files.path, job.memory_limit, (least >> 20) + 2);
+    plan.arena_limit = job.memory_limit - fixed - least_weights;
+    return job.memory_limit - fixed - Plan{model.graph, plan}.arena_bytes;
+  }
+
+  void load() {
+    Snapshot start{load_weights(model.cpu, model.graph, files, plan_memory())};
+    if (job.resume && state_path.empty())
+      fail("there is no run to resume: name the file that it was saved to");
+    if (job.resume && std::filesystem::exists(state_path))
+      restore(start);
+    else if (job.resume)
+      model.environment.warn(state_path +
+                             " does not exist yet, so training starts from the beginning");
+    model.adopt(std::move(start));
+    if (const auto &training = model.snapshot().training) {
+      step.step = training->progress.steps;
+      before_step = training->progress.score;
+    }
+    step_start = Profiler::Clock::now();
+  }
+
+  void restore(Snapshot &start) const {
+    const ModelFile file{state_path};
+    if (layers_of(file.description(model.environment.warn)) != layers_of(model.description))
+      fail("{}: that run had another model, adapter or context; repeat its options to resume it",
+           state_path);
+    Snapshot saved = file.snapshot(model.graph);
+    for (size_t index = 0; index < saved.weights.size(); ++index)
+      if (saved.weights[index])
+        start.weights[index] = saved.weights[index];
+    start.training = std::move(saved.training);
+  }
+
+  void save_state() {
+    if (state_path.empty())
+      return;
+    Snapshot state = model.snapshot(); // shares the tensors
+    for (size_t index = 0; index < state.weights.size(); ++index)
+      if (!model.graph.weights[index].trains)
+        state.weights[index] = {};
+    ModelFile::write(model.cpu, state_path, model.description, model.graph, state);
+  }
+
+  void note_batch(const Progress &now, const Batch &batch) {
+    for (size_t row = 0; row < batch.size; ++row)
+      step.tokens += PackedSamples::tokens_in(batch.labels[0].at(0, row).values());
+    if (now.steps == step.step)
+      return;
+    if (now.score.samples <= before_step.samples) // the epoch has started again
+      before_step = {};
+    step.step = now.steps;
+    step.loss = (now.score.loss_sum - before_step.loss_sum) /
+                static_cast<double>(now.score.terms - before_step.terms);
+    step.seconds = seconds_between(step_start, Profiler::Clock::now());
+    if (job.on_step)
+      job.on_step(step);
+    step.tokens = 0;
+    before_step = now.score;
+    step_start = Profiler::Clock::now();
+  }
+
+  void note_epoch(const std::optional<Score> &valid) {
+    if (valid && job.on_validation)
+      job.on_validation(progress().steps, *valid);
+    before_step = {};
+    step_start = Profiler::Clock::now();
+  }
+
+  void take_weights() {
+    for (size_t index = 0; index < model.graph.weights.size(); ++index) {
+      const Weight &weight = model.graph.weights[index];
+      if (!weight.trains)
+        continue;
+      StoredWeight learned = as_stored(model.cpu, weight, model.snapshot().weights[index]);
+      if (result.adapter.empty()) {
+        result.base.weights.at(weight.name()) = std::move(learned);
+        continue;
+      }
+      LowRankUpdate &update = result.adapter.at(weight.layer);
+      (weight.spec.name == "loraA" ? update.a : update.b) = transposed(std::move(learned));
+    }
+  }
+
+  void write_result() {
+    if (job.out.empty())
+      return;
+    if (result.adapter.empty())
+      write_pretrained(model.cpu, result.base, job.out, model.environment.warn);
+    else
+      write_adapter(job.out, result.adapter, result.base);
+  }
+
+  const Progress &progress() { return model.snapshot().training->progress; }
+
+  const FinetuneJob &job;
+  Finetuned result;
+  const Pretrained files;
+  const size_t context;
+  const std::string state_path;
+  Model model;
+  const std::shared_ptr<const Dataset> train_data, valid_data;
+
+  TuningStep step{};
+  Score before_step;
+  Profiler::Clock::time_point step_start;
+};
+
+} // namespace
+
+Finetuned finetune(Pretrained base, Adapter adapter, const Environment &environment,
+                   const FinetuneJob &job) {
+  if (adapter.empty())
+    check_floats(base);
+  if (!job.out.empty())
+    check_output(job.out, base, !adapter.empty());
+  return Finetuning{std::move(base), std::move(adapter), environment, job}.run();
+}
+
+} // namespace nntrainer

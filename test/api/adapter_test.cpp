@@ -1,0 +1,41 @@
+#include "nntr/model.h"
+#include "test/support/errors.h"
+#include "test/support/files.h"
+
+namespace nntrainer::test {
+namespace {
+
+TEST(Adapters, ARunningModelSwitchesThemAndForgetsItsCache) {
+  const std::string base = source_path("test/fixtures/llm/qwen3"),
+                    other = source_path("test/fixtures/lora/qwen3");
+  const auto continued = [](nntr::Model &model) {
+    return model.generate("the rain in the north", {.max_tokens = 12}).token_ids;
+  };
+  const auto fresh = [&](const std::string &adapter) {
+    nntr::Model model = nntr::Model::load(base, {.adapter = adapter});
+    return continued(model);
+  };
+
+  const TempFolder folder;
+  const std::string own = folder.path("own.gguf");
+  nntr::Model model = nntr::Model::load(base, {.context = 64});
+  const auto plain = continued(model);
+  model.finetune({.train = source_path("test/fixtures/lora/samples.jsonl"),
+                  .out = own,
+                  .steps = 10,
+                  .learning_rate = 0.01f});
+  EXPECT_EQ(continued(model), fresh(own));
+  model.use_adapter(other);
+  EXPECT_EQ(continued(model), fresh(other));
+  EXPECT_TRUE(fails_with([&] { model.use_adapter(source_path("test/fixtures/lora/qwen2")); },
+                         {"another model"}));
+  EXPECT_EQ(continued(model), fresh(other));
+  model.use_adapter("");
+  EXPECT_EQ(continued(model), plain);
+
+  EXPECT_NE(fresh(own), plain);
+  EXPECT_NE(fresh(other), plain);
+}
+
+} // namespace
+} // namespace nntrainer::test

@@ -1,0 +1,8 @@
+test(
+  'api',
+  executable(
+    'test_api', 'adapter_test.cpp',
+    dependencies: [test_deps, nntr_dep], override_options: test_options,
+  ),
+  protocol: 'gtest',
+)
