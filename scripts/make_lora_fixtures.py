@@ -45,7 +45,7 @@ def loss_of(model: Any, tokenizer: Any) -> Any:
 
 def train(model: Any, tokenizer: Any) -> list[float]:
     weights = [weight for weight in model.parameters() if weight.requires_grad]
-    optimizer = torch.optim.Adam(weights, lr=LEARNING_RATE, eps=1e-7)
+    optimizer = torch.optim.Adam(weights, lr=LEARNING_RATE)
     losses = []
     for _ in range(STEPS):
         optimizer.zero_grad()

@@ -2,7 +2,6 @@
 
 #include "nntrainer/formats/ini.h"
 #include "nntrainer/models/checksum.h"
-#include "nntrainer/models/named_weights.h"
 #include "nntrainer/models/streaming.h"
 
 #include <algorithm>
@@ -99,7 +98,7 @@ Description ModelFile::description(const Warn &warn) const {
   return portable(parse_ini(file->get<std::string>(description_key), file->path(), warn));
 }
 
-Snapshot ModelFile::snapshot(const Graph &graph, const LeaveInFile &leave) const {
+Snapshot ModelFile::snapshot(const Graph &graph, const LeaveInFile &leave, Frozen frozen) const {
   Snapshot snapshot;
   if (file->find(classes_key))
     snapshot.class_names = file->get<std::vector<std::string>>(classes_key);
@@ -126,7 +125,8 @@ Snapshot ModelFile::snapshot(const Graph &graph, const LeaveInFile &leave) const
       snapshot.training->optimizer.try_emplace(name.substr(separator + 1), graph.weights.size())
           .first->second[number->second] = {tensor, file};
   }
-  snapshot.weights = at_place(file->path() + ":", [&] { return weights_by_name(graph, weights); });
+  snapshot.weights =
+      at_place(file->path() + ":", [&] { return weights_by_name(graph, weights, frozen); });
   for (size_t index = 0; leave && index < graph.weights.size(); ++index)
     if (HeldTensor &held = snapshot.weights[index])
       if (HeldTensor left =

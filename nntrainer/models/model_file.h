@@ -2,6 +2,7 @@
 
 #include "nntrainer/formats/gguf.h"
 #include "nntrainer/formats/weight_place.h"
+#include "nntrainer/models/named_weights.h"
 #include "nntrainer/models/snapshot.h"
 
 namespace nntrainer {
@@ -17,7 +18,8 @@ public:
 
   Description description(const Warn &warn) const;
   /// Its tensors are views of the mapped file, which they keep open.
-  Snapshot snapshot(const Graph &graph, const LeaveInFile &leave = {}) const;
+  Snapshot snapshot(const Graph &graph, const LeaveInFile &leave = {},
+                    Frozen frozen = Frozen::Included) const;
 
   /// The weights are plain blocks, or streamed.
   static void write(Cpu &cpu, const std::string &path, const Description &description,

@@ -37,13 +37,14 @@ std::vector<NamedTensor> named_tensors(const Graph &graph, const TensorStore &st
   return tensors;
 }
 
-TensorStore weights_by_name(const Graph &graph, std::span<const NamedWeight> tensors) {
+TensorStore weights_by_name(const Graph &graph, std::span<const NamedWeight> tensors,
+                            Frozen frozen) {
   std::map<std::string_view, HeldTensor> unclaimed{tensors.begin(), tensors.end()};
   TensorStore store(graph.weights.size());
   for (size_t index = 0; index < graph.weights.size(); ++index) {
     const Weight &weight = graph.weights[index];
     const auto found = unclaimed.extract(weight.name());
-    if (!found && is_adapter(graph, weight))
+    if (!found && (frozen == Frozen::LeftOut ? !weight.trains : is_adapter(graph, weight)))
       continue;
     if (!found)
       fail("it has no tensor {}, which this model needs; are these another model's weights?",

@@ -37,7 +37,7 @@ LeaveInFile stream_from(const std::string &path) {
       return {.tensor = {nullptr, shape, weight.type},
               .packed = std::make_shared<StreamedMatrix>(std::move(stored), cache),
               .is_streamed = true};
-    if (!stored.is_mapped)
+    if (!stored.read)
       return {};
     const HeldTensor mapped = stored.all();
     return {.tensor = mapped.tensor.reshaped(shape), .owner = mapped.owner, .is_streamed = true};

@@ -93,7 +93,7 @@ def test_adapters_travel_between_formats_and_bases(name):
         for adapter in ["peft", "a.gguf", "again"]:
             assert error(logits(base, f"--adapter {adapter}"), expected) < 0.005
     assert error(logits("llm"), expected) > 0.05
-    run("convert llm.gguf merged.gguf --adapter peft")
+    run("convert llm.gguf merged.gguf --adapter peft --type f32")
     assert error(logits("merged.gguf"), expected) < 0.005
 
 

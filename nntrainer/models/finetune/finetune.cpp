@@ -160,7 +160,7 @@ private:
     if (layers_of(file.description(model.environment.warn)) != layers_of(model.description))
       fail("{}: that run had another model, adapter or context; repeat its options to resume it",
            state_path);
-    Snapshot saved = file.snapshot(model.graph);
+    Snapshot saved = file.snapshot(model.graph, {}, Frozen::LeftOut);
     for (size_t index = 0; index < saved.weights.size(); ++index)
       if (saved.weights[index])
         start.weights[index] = saved.weights[index];

@@ -41,6 +41,10 @@ Description for_training(Description description, size_t context, float adapter_
   if (!description.optimizer)
     description.optimizer = Section{.name = "optimizer", .file = description.model.file};
   set_default(*description.optimizer, "type", "adam");
+  if (lower_case(description.optimizer->find("type")->value) == "adam") { // as PyTorch has it
+    set_default(*description.optimizer, "torch_ref", "true");
+    set_default(*description.optimizer, "epsilon", "1e-8");
+  }
   if (!description.scheduler)
     set_default(*description.optimizer, "learning_rate", has_adapter ? "5e-4" : "5e-5");
   return portable(std::move(description));

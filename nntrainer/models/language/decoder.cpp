@@ -13,6 +13,7 @@ constexpr size_t bookkeeping_bytes_per_weight = 2048;
 Description chunked(const Pretrained &files, const DecoderOptions &options) {
   Description description = files.description;
   description.model.set("batch_size", std::to_string(options.chunk));
+  description.optimizer = description.scheduler = std::nullopt; // those are for fine-tuning
   return description;
 }
 

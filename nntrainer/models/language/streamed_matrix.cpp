@@ -3,6 +3,8 @@
 #include "nntrainer/tensor/cpu_backend/quantized.h"
 #include "nntrainer/tensor/ops/quantize.h"
 
+#include <utility>
+
 namespace nntrainer {
 namespace {
 
@@ -14,43 +16,59 @@ size_t whole_panels_in(size_t bytes, size_t row_bytes) {
 
 size_t rows_per_piece(const StoredWeight &weight) {
   constexpr size_t piece_bytes = size_t{256} << 10;
-  return whole_panels_in(
-      piece_bytes, bytes_of(weight.is_mapped ? weight.type : DataType::FP32, weight.row_length));
+  return whole_panels_in(piece_bytes,
+                         bytes_of(weight.read ? weight.type : DataType::FP32, weight.row_length));
 }
 
-PageBuffer BandCache::make_room(size_t bytes) {
-  std::optional<PageBuffer> reusable; // its pages are resident already
-  while (!bands.empty() && used + bytes > capacity) {
-    Band &oldest = bands.back();
-    if (oldest.bytes == bytes)
-      reusable.emplace(std::move(oldest.memory));
-    used -= oldest.bytes;
-    places.erase(oldest.key);
-    bands.pop_back();
+void pack_piece(Cpu &cpu, const StoredWeight &weight, size_t first, size_t rows,
+                ops::PackedMatrix &matrix, size_t place) {
+  const Tensor plain{cpu.workspace().data(), {rows, weight.row_length}, weight.type};
+  if (!weight.read || plain.bytes().size() > Cpu::workspace_bytes)
+    return matrix.pack(cpu, weight.rows(first, rows).tensor, place);
+  weight.read(first, plain.bytes());
+  matrix.pack(cpu, plain, place);
+}
+
+size_t BandCache::make_room(size_t bytes) {
+  const auto evict_between = [&](size_t begin, size_t end) {
+    for (; !bands.empty() && bands.front().offset >= begin && bands.front().offset < end;
+         bands.pop_front())
+      places.erase(bands.front().key);
+  };
+  if (!memory || bytes > capacity) {
+    bands.clear();
+    places.clear();
+    capacity = std::max(capacity, bytes);
+    memory.emplace(capacity, PageBuffer::Pages::Small);
+    next_offset = 0;
   }
-  return reusable ? std::move(*reusable) : PageBuffer{bytes, PageBuffer::Pages::Small};
+  if (next_offset + bytes > capacity)
+    evict_between(std::exchange(next_offset, 0), capacity);
+  evict_between(next_offset, next_offset + bytes);
+  return std::exchange(next_offset, next_offset + bytes);
 }
 
 const ops::PackedMatrix &BandCache::fetch(Cpu &cpu, const StoredWeight &weight, size_t first_row,
                                           size_t rows) {
   const Key key{&weight, first_row};
-  if (const auto place = places.find(key); place != places.end()) {
-    bands.splice(bands.begin(), bands, place->second);
-    return bands.front().matrix;
-  }
+  if (const auto place = places.find(key); place != places.end())
+    return place->second;
 
-  constexpr size_t page_bytes = 4096;
   const Shape shape{rows, weight.row_length};
-  const size_t bytes = round_up(ops::PackedMatrix::bytes_for(cpu, weight.type, shape), page_bytes);
-  PageBuffer memory = make_room(bytes);
-  ops::PackedMatrix matrix{weight.type, shape, memory.data()};
-  cpu.parallel_ranges(rows, rows_per_piece(weight), [&](size_t begin, size_t end) {
-    matrix.pack(cpu, weight.rows(first_row + begin, end - begin).tensor, begin);
+  const size_t bytes = ops::PackedMatrix::bytes_for(cpu, weight.type, shape);
+  const size_t offset = make_room(round_up(bytes, buffer_alignment));
+  std::byte *start = memory->data() + offset;
+  // The rows that the last panel lacks must be zeros.
+  std::fill(start + (rows - rows % panel_rows) * bytes_of(weight.type, weight.row_length),
+            start + bytes, std::byte{});
+  ops::PackedMatrix matrix{weight.type, shape, start};
+  const size_t piece =
+      std::min(rows_per_piece(weight), round_up(divide_up(rows, 2 * cpu.threads()), panel_rows));
+  cpu.parallel_ranges(rows, piece, [&](size_t begin, size_t end) {
+    pack_piece(cpu, weight, first_row + begin, end - begin, matrix, begin);
   });
-  bands.push_front({key, bytes, std::move(memory), std::move(matrix)});
-  places[key] = bands.begin();
-  used += bytes;
-  return bands.front().matrix;
+  bands.push_back({key, offset});
+  return places.emplace(key, std::move(matrix)).first->second;
 }
 
 void StreamedMatrix::for_each_band(Cpu &cpu, BandVisitor visit) const {

@@ -4,7 +4,7 @@
 #include "nntrainer/models/pretrained/stored_weight.h"
 #include "nntrainer/tensor/ops/packed_matrix.h"
 
-#include <list>
+#include <deque>
 #include <map>
 
 namespace nntrainer {
@@ -12,7 +12,12 @@ namespace nntrainer {
 /// The rows that a thread reads and packs at once, which bounds what it has mapped or converted.
 size_t rows_per_piece(const StoredWeight &weight);
 
-/// The packed bands of streamed matrices that were used last.
+/// Packs `rows` rows of `weight` from `first` on, at `place` in `matrix`, on the calling thread.
+void pack_piece(Cpu &cpu, const StoredWeight &weight, size_t first, size_t rows,
+                ops::PackedMatrix &matrix, size_t place);
+
+/// The bands of streamed matrices that were packed last. They go round one piece of memory, whose
+/// pages so stay in place.
 class BandCache {
 public:
   /// No band is larger, unless a single panel is.
@@ -31,16 +36,15 @@ private:
   using Key = std::pair<const StoredWeight *, size_t>;
   struct Band {
     Key key;
-    size_t bytes;
-    PageBuffer memory;
-    ops::PackedMatrix matrix;
+    size_t offset;
   };
 
-  PageBuffer make_room(size_t bytes);
+  size_t make_room(size_t bytes);
 
-  size_t capacity, used = 0;
-  std::list<Band> bands; ///< the most recently used first
-  std::map<Key, std::list<Band>::iterator> places;
+  size_t capacity, next_offset = 0;
+  std::optional<PageBuffer> memory;
+  std::deque<Band> bands; ///< the oldest first
+  std::map<Key, ops::PackedMatrix> places;
 };
 
 /// A matrix that stays in its file. Its products have the bits of a resident one's.

@@ -93,7 +93,7 @@ void pack_all(Cpu &cpu, std::span<const Entry *const> entries, size_t bytes, Ten
   }
   cpu.parallel_for(pieces.size(), [&](size_t index) {
     const auto &[entry, matrix, first, rows] = pieces[index];
-    matrix.pack(cpu, entry.stored.rows(first, rows).tensor, first);
+    pack_piece(cpu, entry.stored, first, rows, matrix, first);
   });
 }
 

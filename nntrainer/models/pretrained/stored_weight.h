@@ -18,8 +18,9 @@ struct StoredWeight {
   std::function<HeldTensor(size_t first, size_t count)> rows;
   /// Asks the OS to fetch these rows into its page cache, without mapping them. May be empty.
   std::function<void(size_t first, size_t count)> read_ahead;
-  /// Whether `rows` is a view of the file, and so costs next to nothing.
-  bool is_mapped = false;
+  /// Set if the file has the rows as they are: fills `into` with them from `first` on. For rows
+  /// that are read once, that is quicker than a mapping, whose end interrupts every other thread.
+  std::function<void(size_t first, std::span<std::byte> into)> read;
   /// What it was before `quantize_weights`, if that changed it.
   std::shared_ptr<const StoredWeight> original;
 

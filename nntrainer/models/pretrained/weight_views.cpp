@@ -71,7 +71,10 @@ StoredWeight stored_in(std::shared_ptr<const InputFile> input, size_t offset, Da
   const size_t row_bytes = bytes_of(type, row_length);
   const bool is_aligned = is_quantized(type) || offset % bytes_of(type, 1) == 0;
   StoredWeight weight{type, row_count, row_length};
-  weight.is_mapped = is_aligned;
+  if (is_aligned)
+    weight.read = [=, file = input](size_t first, std::span<std::byte> into) {
+      file->read(offset + first * row_bytes, into);
+    };
   weight.rows = [=, file = input](size_t first, size_t count) {
     const size_t start = offset + first * row_bytes;
     if (is_aligned && count * row_bytes >= least_mapped_bytes)
@@ -94,12 +97,12 @@ StoredWeight row_range(StoredWeight whole, size_t start, size_t row_count) {
   if (row_count == whole.row_count)
     return whole;
   const Shared source = share(std::move(whole));
-  return {source->type,
-          row_count,
-          source->row_length,
-          [=](size_t first, size_t count) { return source->rows(start + first, count); },
-          [=](size_t first, size_t count) { fetch(source, start + first, count); },
-          source->is_mapped};
+  StoredWeight part{source->type, row_count, source->row_length,
+                    [=](size_t first, size_t count) { return source->rows(start + first, count); },
+                    [=](size_t first, size_t count) { fetch(source, start + first, count); }};
+  if (source->read)
+    part.read = [=](size_t first, std::span<std::byte> into) { source->read(start + first, into); };
+  return part;
 }
 
 StoredWeight picked_rows(StoredWeight whole, size_t row_count, std::function<size_t(size_t)> pick) {

@@ -47,7 +47,7 @@ TEST(StoredWeight, MapsLargeRangesAndCopiesMisalignedOnes) {
         std::string(offset, 'x').append(as_text(std::as_bytes(std::span{values})));
     const auto file = std::make_shared<InputFile>(folder.write("data", bytes));
     const StoredWeight weight = stored_in(file, offset, FP32, rows, length);
-    EXPECT_EQ(weight.is_mapped, offset == 100);
+    EXPECT_EQ(bool{weight.read}, offset == 100);
     const auto is_mapped = [&] {
       std::ostringstream maps;
       maps << std::ifstream{"/proc/self/maps"}.rdbuf();
@@ -56,7 +56,7 @@ TEST(StoredWeight, MapsLargeRangesAndCopiesMisalignedOnes) {
     {
       const HeldTensor held = weight.rows(7, rows - 7);
       EXPECT_TRUE(std::ranges::equal(held.tensor.values(), std::span{values}.subspan(7 * length)));
-      EXPECT_EQ(is_mapped(), weight.is_mapped);
+      EXPECT_EQ(is_mapped(), offset == 100);
     }
     EXPECT_FALSE(is_mapped());
     EXPECT_EQ(transposed(weight).rows(290, 10).tensor(3, 150), 150 * length + 293);
