@@ -101,7 +101,8 @@ class Comparison:
         return run_json([*line, f"--threads={self.options.threads}", *flags], self.setting)
 
     def ask_pytorch(self, request: str) -> Any:
-        assert self.pytorch.stdin and self.pytorch.stdout
+        assert self.pytorch.stdin
+        assert self.pytorch.stdout
         print(request, file=self.pytorch.stdin, flush=True)
         return json.loads(self.pytorch.stdout.readline() or sys.exit("PyTorch failed"))
 

@@ -102,7 +102,7 @@ def random_q4_0(random: np.random.Generator, elements: int) -> npt.NDArray[np.ui
 
 
 def write_model(path: Path, sizes: Sizes, as_q4_0: bool = False) -> None:
-    """Matrices are F16, or Q4_0 blocks that were never floats, which is quicker for a large file."""
+    """Matrices are F16, or Q4_0 blocks that were never floats, which is quicker for large files."""
     types = gguf.GGMLQuantizationType
     matrix_type = types.Q4_0 if as_q4_0 else types.F16
     tensors = [

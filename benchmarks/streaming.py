@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Generates from a 4 GB mixture of experts, freely and in a twelfth of its size. It fails unless the
-tokens are the same and the peak resident memory keeps the limit."""
+"""Generates from a 4 GB mixture of experts, freely and in a twelfth of its size. It fails unless
+the tokens are the same and the peak resident memory keeps the limit."""
 
 import argparse
 import json

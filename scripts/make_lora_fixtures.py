@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Makes test/fixtures/lora: for tiny models of test/fixtures/llm, a random PEFT adapter with its
-logits and gradients, and the losses of training on from it. It needs torch, transformers and peft."""
+logits and gradients, and the losses of training on from it. It needs torch, transformers and
+peft."""
 
 import json
 import shutil

@@ -132,7 +132,8 @@ def test_a_memory_limit_is_kept_or_refused():
 
 def test_bench_and_inspect():
     rates = json_result("bench llm --prompt-tokens 8 --new-tokens 4 --depth 5 --seconds 0")
-    assert rates["prompt_tokens_per_s"] > 0 and rates["decode_tokens_per_s"] > 0
+    assert rates["prompt_tokens_per_s"] > 0
+    assert rates["decode_tokens_per_s"] > 0
     expect_failure("bench llm --prompt-tokens 300", "context of 256")
     summary = json_result("inspect llm")
     assert "blk.1.ffn_moe" in [layer["name"] for layer in summary["layers"]]
