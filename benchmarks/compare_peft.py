@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Times LoRA on Qwen3-0.6B's shapes beside PEFT: rank 8 on all projections, context 256, batch
-1."""
+"""Times LoRA on Qwen3-0.6B's shapes beside PEFT: rank 8 on all projections, a context of 256
+and a batch of 1."""
 
 import argparse
 import json
