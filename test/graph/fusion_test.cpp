@@ -47,15 +47,16 @@ using Fusion = BackendTest;
 ON_EVERY_BACKEND(Fusion);
 
 TEST_P(Fusion, ANormAbsorbsReluAndMaxPoolingWithoutChangingResults) {
-  const std::string start = "[conv]; type=conv2d; filters=20; kernel_size=1,1; [norm]; type=";
-  const std::string pool = "; [pool]; type=pooling2d; pooling=max; pool_size=";
-  for (const std::string &layers : {
-           start + "batch_normalization; activation=relu",
-           start + "batch_normalization; activation=relu" + pool + "2,2; stride=2,2",
-           start + "batch_normalization" + pool + "3,3; stride=2,2; padding=1,1; activation=relu",
-           start + "batch_normalization" + pool + "17,17; activation=tanh",
-           start + "group_normalization; groups=4; activation=relu" + pool + "2,2",
+  for (const char *tail : {
+           "batch_normalization; activation=relu",
+           "batch_normalization; activation=relu; {}2,2; stride=2,2",
+           "batch_normalization; {}3,3; stride=2,2; padding=1,1; activation=relu",
+           "batch_normalization; {}17,17; activation=tanh",
+           "group_normalization; groups=4; activation=relu; {}2,2",
        }) {
+    const std::string layers =
+        "[conv]; type=conv2d; filters=20; kernel_size=1,1; [norm]; type=" +
+        fmt::format(fmt::runtime(tail), "[pool]; type=pooling2d; pooling=max; pool_size=");
     SCOPED_TRACE(layers);
     const Graph fused = graph_of(layers, cpu, true), plain = graph_of(layers, cpu, false);
     EXPECT_TRUE(std::ranges::any_of(

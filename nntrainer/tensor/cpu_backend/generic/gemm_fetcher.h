@@ -34,7 +34,8 @@ public:
         list[count++] = line;
       else
         fetch_to_second_level(line);
-      if ((done += floats_per_line) >= rest.length) {
+      done += floats_per_line;
+      if (done >= rest.length) {
         done = 0;
         rest.data += rest.step;
         --rest.runs;

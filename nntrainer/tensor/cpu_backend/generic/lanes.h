@@ -57,10 +57,10 @@ template <Vector V> [[gnu::flatten]] double dot_product(const float *a, const fl
 /// For a loop that streams through memory faster than the CPU's own prefetcher, which stops at
 /// every page, can supply it.
 template <Vector V> void fetch_ahead(const float *current) {
-  constexpr uintptr_t distance = 8192;
-  if constexpr (V::width > 1) // NOLINTNEXTLINE(performance-no-int-to-ptr): it may pass the end
-    __builtin_prefetch(
-        reinterpret_cast<const void *>(reinterpret_cast<uintptr_t>(current) + distance), 0, 2);
+  // As a number, since it may pass the end.
+  const uintptr_t ahead = reinterpret_cast<uintptr_t>(current) + 8192;
+  if constexpr (V::width > 1) // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<const void *>(ahead), 0, 2);
 }
 
 /// Calls `body(top, bottom, column, lanes)` for each vector of columns in each band of rows. A band

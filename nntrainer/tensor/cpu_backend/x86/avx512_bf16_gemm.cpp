@@ -78,11 +78,11 @@ void pair_rows(MatrixView from, size_t rows, size_t columns, float *to, size_t t
   }
 }
 
+void multiply_pairs(const GemmBlock &block) { multiply_rows<Pairs>(block, 0); }
+
 } // namespace
 
 extern constinit const Bf16GemmKernels avx512_bf16_gemm{
-    .pair_rows = pair_rows, .pair_columns = pair_columns, .multiply = [](const GemmBlock &block) {
-      multiply_rows<Pairs>(block, 0);
-    }};
+    .pair_rows = pair_rows, .pair_columns = pair_columns, .multiply = multiply_pairs};
 
 } // namespace nntrainer
