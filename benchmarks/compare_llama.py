@@ -37,16 +37,18 @@ class Programs:
     def ours(self, file: Path, depth: int = 0) -> tuple[Rates, int]:
         sizes = ["--prompt-tokens", PROMPT, "--new-tokens", NEW, "--depth", depth]
         run = measure(
-            self.nntr, "bench", file, *sizes, "--seconds", 0, "--threads", self.threads, "--json"
+            self.nntr, "bench", file, *sizes, "--seconds", 1, "--threads", self.threads, "--json"
         )
         result = json.loads(run.output)
         return (result["prompt_tokens_per_s"], result["decode_tokens_per_s"]), run.peak_bytes
 
-    def theirs(self, file: Path, flags: list[str]) -> Rates:
+    def theirs(self, file: Path, flags: list[str], repeats: int = 2) -> Rates:
+        """The best of the repeats, since the first has yet to touch its memory."""
         options = [word for flag in flags for word in (flag, 1)]
-        options += ["-t", self.threads, "-p", PROMPT, "-n", NEW, "-r", 1, "-o", "json"]
+        options += ["-t", self.threads, "-p", PROMPT, "-n", NEW, "-r", repeats, "-o", "json"]
         output = measure(self.peer / "llama-bench", "-m", file, *options).output
-        prompt, decode = map(float, re.findall(r'"avg_ts": ([\d.]+)', output))
+        samples = re.findall(r'"samples_ts": (\[.*\])', output)
+        prompt, decode = (max(json.loads(each)) for each in samples)
         return prompt, decode
 
     def theirs_at_depth(self, file: Path, flags: list[str]) -> Rates:
@@ -96,7 +98,7 @@ def compare(
 
 
 def report(programs: Programs, file: Path, rounds: int, at_depth: bool) -> None:
-    trials = [programs.theirs(file, flags) for flags in PEER_FLAGS]
+    trials = [programs.theirs(file, flags, 1) for flags in PEER_FLAGS]
     winners = {trials.index(max(trials, key=lambda rates: rates[test])) for test in range(2)}
     best = [PEER_FLAGS[index] for index in sorted(winners)]
     sizes = MODELS[file.stem.rsplit("-", 1)[0]]

@@ -1,5 +1,6 @@
 engine_sources += files(
   'embedding.cpp',
+  'expert_routing.cpp',
   'fully_connected.cpp',
   'mixture_of_experts.cpp',
   'registry.cpp',

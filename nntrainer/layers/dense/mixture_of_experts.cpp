@@ -1,20 +1,19 @@
+#include "nntrainer/layers/dense/expert_routing.h"
 #include "nntrainer/layers/dense/weight_product.h"
 #include "nntrainer/layers/layer_type.h"
 #include "nntrainer/layers/weight_options.h"
 #include "nntrainer/tensor/ops/activation.h"
 #include "nntrainer/tensor/ops/elementwise.h"
+#include "nntrainer/tensor/ops/packed_matrix.h"
 #include "nntrainer/tensor/ops/reduce.h"
 #include "nntrainer/tensor/ops/swiglu.h"
-#include "nntrainer/tensor/ops/weight_matrix.h"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
 namespace nntrainer {
 
-/// Each expert takes all its tokens in one product. Backward routes them and runs the experts
-/// again, so it keeps only the input.
+/// Each expert takes its tokens together. Backward routes them and runs the experts again, so it
+/// keeps only the input.
 class MixtureOfExperts final : public Layer {
 public:
   static constexpr std::string_view type = "mixture_of_experts";
@@ -76,26 +75,28 @@ public:
 
     product_scratch = WeightProduct::declare_scratch(d, products, rows);
     shares = d.scratch({rows, options.experts});
-    ranking = d.scratch({options.experts}, Pass::Both, DataType::I32);
-    members = d.scratch({options.experts, 1 + rows}, Pass::Both, DataType::I32);
-    wide = d.scratch({2, rows, width});
-    hidden = d.scratch({3, rows, options.unit});
+    routing = {d, rows, options.experts, options.experts_per_token};
+    team_rows = divide_up(rows, routing.teams());
+    for (size_t team = 0; team < routing.teams(); ++team)
+      team_scratch.push_back(WeightProduct::declare_scratch(d, products, team_rows));
+    team_outputs = d.scratch({routing.teams(), rows, width}, Pass::Forward);
+    wide = d.scratch({2, routing.teams() * team_rows, width});
+    hidden = d.scratch({3, routing.teams() * team_rows, options.unit});
     d_shares = d.scratch({rows, options.experts}, Pass::Backward);
     d_hidden = d.scratch({3, rows, options.unit}, Pass::Backward);
   }
 
   void forward(const Step &s) const override {
-    const Tensor out = s[y].rows(), share = route(s);
-    ops::fill(s.cpu, 0, out);
-    for (size_t e = 0; e < experts.size(); ++e) {
-      const auto tokens = tokens_of(s, e);
-      if (tokens.empty())
-        continue;
-      const Tensor result = run_expert(s, e).output;
-      for_each_token(s, tokens, [&](size_t i, size_t token) {
-        ops::scale(s.cpu, result.at(0, i), share(token, e), out.at(0, token), ops::Write::Add);
+    const Tensor share = route(s);
+    // Either way each team sums its own output, so the bits are the same.
+    if (routing.form_teams(s) && !is_streamed(s))
+      s.cpu.parallel_for(routing.teams(), [&](size_t team) {
+        run_team(s, team, share, {team * team_rows, team_rows, team_scratch[team]});
       });
-    }
+    else
+      for (size_t team = 0; team < routing.teams(); ++team)
+        run_team(s, team, share, whole_room());
+    ops::sum(s.cpu, s[team_outputs].slice(1, 0, share.size(0)), s[y].rows());
   }
 
   void backward(const Step &s) const override {
@@ -134,13 +135,23 @@ private:
     Tensor input, gate, up, gated, output;
   };
 
-  /// The row of `members` for an expert holds the number of its tokens, and then those.
-  int32_t *members_of(const Step &s, size_t expert) const {
-    return s[members].at(0, expert).data<int32_t>();
-  }
-  std::span<const int32_t> tokens_of(const Step &s, size_t expert) const {
-    const int32_t *row = members_of(s, expert);
-    return {row + 1, static_cast<size_t>(row[0])};
+  /// Rows of `wide` and `hidden`, and scratch for products of as many.
+  struct Room {
+    size_t first, rows;
+    Slot scratch;
+  };
+
+  Room whole_room() const { return {0, routing.teams() * team_rows, product_scratch}; }
+
+  /// The bands of streamed matrices come from one cache, which serves one thread at a time.
+  bool is_streamed(const Step &s) const {
+    for (size_t team = 0; team < routing.teams(); ++team)
+      for (const int32_t e : routing.experts_of(s, team))
+        for (const Linear *linear : {&experts[e].gate, &experts[e].up, &experts[e].down})
+          if (const auto *matrix = s.packed(linear->matrix.slot());
+              matrix && !dynamic_cast<const ops::PackedMatrix *>(matrix))
+            return true;
+    return false;
   }
 
   template <class Visit>
@@ -152,61 +163,59 @@ private:
     });
   }
 
-  /// Fills `members`, and returns each expert's share in each token's output.
+  /// Fills `routing`, and returns each expert's share in each token's output.
   Tensor route(const Step &s) const {
     const Tensor in = s[x].rows(), scores = s[shares].memory_as({in.size(0), experts.size()});
     router.forward(s, in, scores, product_scratch);
-    for (size_t e = 0; e < experts.size(); ++e)
-      members_of(s, e)[0] = 0;
-
-    const std::span order{s[ranking].data<int32_t>(), experts.size()};
-    for (size_t token = 0; token < in.size(0); ++token) {
-      std::iota(order.begin(), order.end(), 0);
-      // NaN comes first, so that it shows in the output and cannot upset the sorting.
-      std::ranges::partial_sort(order, order.begin() + options.experts_per_token, {}, [&](int e) {
-        return std::pair{std::isnan(scores(token, e)) ? -INFINITY : -scores(token, e), e};
-      });
-      for (const int32_t e : order.first(options.experts_per_token)) {
-        int32_t *row = members_of(s, e);
-        row[++row[0]] = static_cast<int32_t>(token);
-      }
-      if (options.normalize)
-        for (const int32_t e : order.subspan(options.experts_per_token))
-          scores(token, e) = -INFINITY;
-    }
+    routing.choose(s, scores, options.normalize);
     ops::activate(s.cpu, Activation::Softmax, scores, scores);
 
     for (size_t e = 0; e < experts.size(); ++e)
-      for (const Linear *linear : {&experts[e].gate, &experts[e].up, &experts[e].down})
-        if (const auto *matrix = s.packed(linear->matrix.slot()); matrix && members_of(s, e)[0])
-          matrix->expect();
+      if (!routing.tokens_of(s, e).empty())
+        for (const Linear *linear : {&experts[e].gate, &experts[e].up, &experts[e].down})
+          if (const auto *matrix = s.packed(linear->matrix.slot()))
+            matrix->expect();
     return scores;
   }
 
-  Activations run_expert(const Step &s, size_t e) const {
-    const auto tokens = tokens_of(s, e);
+  void run_team(const Step &s, size_t team, const Tensor &share, const Room &room) const {
+    const Tensor out = s[team_outputs].at(0, team).slice(0, 0, share.size(0));
+    ops::fill(s.cpu, 0, out);
+    for (const int32_t e : routing.experts_of(s, team))
+      for (auto rest = routing.tokens_of(s, e); !rest.empty();) {
+        const auto tokens = rest.first(std::min(room.rows, rest.size()));
+        rest = rest.subspan(tokens.size());
+        const Tensor result = run_expert(s, e, tokens, room).output;
+        for_each_token(s, tokens, [&](size_t i, size_t token) {
+          ops::scale(s.cpu, result.at(0, i), share(token, e), out.at(0, token), ops::Write::Add);
+        });
+      }
+  }
+
+  Activations run_expert(const Step &s, size_t e, std::span<const int32_t> tokens,
+                         const Room &room) const {
     const auto part = [&](Slot slot, size_t index) {
-      return s[slot].at(0, index).slice(0, 0, tokens.size());
+      return s[slot].at(0, index).slice(0, room.first, tokens.size());
     };
     const Activations a{part(wide, 0), part(hidden, 0), part(hidden, 1), part(hidden, 2),
                         part(wide, 1)};
     for_each_token(s, tokens, [&](size_t i, size_t token) {
       ops::copy(s.cpu, s[x].rows().at(0, token), a.input.at(0, i));
     });
-    experts[e].gate.forward(s, a.input, a.gate, product_scratch);
-    experts[e].up.forward(s, a.input, a.up, product_scratch);
+    experts[e].gate.forward(s, a.input, a.gate, room.scratch);
+    experts[e].up.forward(s, a.input, a.up, room.scratch);
     if (options.swiglu_limit)
       ops::clamped_swiglu(s.cpu, a.gate, a.up, options.swiglu_alpha, *options.swiglu_limit,
                           a.gated);
     else
       ops::gated(s.cpu, Activation::Swish, a.gate, a.up, a.gated);
-    experts[e].down.forward(s, a.gated, a.output, product_scratch);
+    experts[e].down.forward(s, a.gated, a.output, room.scratch);
     return a;
   }
 
   void expert_backward(const Step &s, size_t e, const Tensor &share, const Tensor &d_share) const {
     const auto &[gate, up, down] = experts[e];
-    const auto tokens = tokens_of(s, e);
+    const auto tokens = routing.tokens_of(s, e);
     if (tokens.empty()) {
       for (const Linear *linear : {&gate, &up, &down})
         for (const Slot slot : {linear->matrix.slot(), linear->bias})
@@ -215,7 +224,7 @@ private:
       return;
     }
 
-    const Activations a = run_expert(s, e);
+    const Activations a = run_expert(s, e, tokens, whole_room());
     const Tensor &d_output = a.output;
     for_each_token(s, tokens, [&](size_t i, size_t token) {
       const Tensor dy = s.grad(y).rows().at(0, token), output = a.output.at(0, i);
@@ -252,7 +261,10 @@ private:
   Options options;
   Linear router;
   std::vector<Expert> experts;
-  Slot x, y, product_scratch, shares, ranking, members, wide, hidden, d_shares, d_hidden;
+  ExpertRouting routing;
+  size_t team_rows = 0;
+  std::vector<Slot> team_scratch;
+  Slot x, y, product_scratch, shares, team_outputs, wide, hidden, d_shares, d_hidden;
 };
 
 template LayerType layer_type<MixtureOfExperts>();

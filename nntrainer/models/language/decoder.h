@@ -11,7 +11,7 @@ struct DecoderOptions {
   /// `memory_limit`.
   size_t context = 0;
   /// The most tokens of a prompt that run at once.
-  size_t chunk = 240;
+  size_t chunk = 516;
   /// 0 for none. It covers `spent_bytes`, which opening the model took.
   size_t memory_limit = 0;
   size_t spent_bytes = 0;

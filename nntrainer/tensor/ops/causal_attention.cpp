@@ -17,12 +17,13 @@ void attend_in_blocks(Cpu &cpu, const CausalInputs &in, const CausalOptions &opt
                       const Tensor &totals, const Tensor &scratch) {
   const Kernels &kernels = cpu.kernels();
   const size_t blocks = QueryBlock::count(in), key_heads = in.key.size(2);
+  const bool in_bf16 = cache && cpu.mixed_precision && kernels.bf16_gemm.multiply;
   cpu.parallel_for(in.query.size(0) * key_heads * blocks, [&](size_t task) {
     // Late queries see the most keys. They go first, which leaves small tasks to even out the end.
     const size_t index = blocks - 1 - task % blocks, job = task / blocks;
     Pieces memory{&scratch(cpu.thread_index(), 0)};
     const QueryBlock block{kernels,         in,    options, position, job / key_heads,
-                           job % key_heads, index, memory};
+                           job % key_heads, index, memory,  in_bf16};
 
     float largest[query_columns]{}, sums[query_columns]{};
     for (size_t query = 0; query < block.queries; ++query)

@@ -8,18 +8,18 @@
 namespace nntrainer::ops {
 namespace {
 
-/// Rows of x go through a panel in batches: multiples of every tile's height, whose input stays in
-/// the second-level cache.
-constexpr size_t batch_unit = 24, batch_bytes = size_t{384} << 10, least_batch_rows = 96,
+/// Rows of x go through a panel in batches, whose input stays in the second-level cache. They are
+/// multiples of the highest tile.
+constexpr size_t batch_unit = 6, batch_bytes = size_t{384} << 10, least_batch_rows = 96,
                  most_batch_rows = 528;
-static_assert(most_batch_rows * panel_rows * sizeof(float) <= Cpu::workspace_bytes);
+static_assert((most_batch_rows + input_row_multiple) * panel_rows * sizeof(float) <=
+              Cpu::workspace_bytes);
 
 /// Less than this takes less time than handing it to another thread.
 constexpr size_t least_products = size_t{1} << 16, least_quantized = size_t{1} << 13;
 
 /// The backward product of a quantised w takes this many of its rows at once.
 constexpr size_t backward_depth = 1024;
-static_assert(batch_unit % input_row_multiple == 0);
 /// That of any other w holds this many rows and columns as floats, on each thread.
 constexpr size_t tile_rows = 256, tile_columns = 256;
 
@@ -130,7 +130,7 @@ Input gradient_input(Cpu &cpu, const Tensor &dy, const Tensor &scratch) {
       quantize(last, panel_rows, rows + i * step + gradient_bytes(cpu, whole));
     }
   });
-  std::fill(rows + m * step, rows + round_up(m, input_row_multiple) * step, std::byte{});
+  std::fill(rows + m * step, rows + (m + input_row_multiple) * step, std::byte{});
   return {rows, step};
 }
 
@@ -156,8 +156,7 @@ size_t packed_matmul_scratch(const Cpu &cpu, DataType type, size_t m, size_t n, 
   if (!is_quantized(type))
     return cpu.threads() * tile_shape(n, k).elements() * sizeof(float);
   return std::max(m * input_bytes(panel_kernels(cpu, type), type, k),
-                  round_up(m, input_row_multiple) *
-                      gradient_bytes(cpu, std::min(n, backward_depth)));
+                  (m + input_row_multiple) * gradient_bytes(cpu, std::min(n, backward_depth)));
 }
 
 void matmul(Cpu &cpu, const Tensor &x, const PackedMatrix &w, const Tensor &y,

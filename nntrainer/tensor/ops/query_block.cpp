@@ -41,10 +41,10 @@ size_t QueryBlock::room(size_t head_size) {
 
 QueryBlock::QueryBlock(const Kernels &kernels, const CausalInputs &in, const CausalOptions &options,
                        size_t position, size_t sequence, size_t key_head, size_t index,
-                       Pieces &memory)
-    : kernels{kernels}, in{in}, window{options.window}, position{position}, sequence{sequence},
-      key_head{key_head}, group{in.query.size(2) / in.key.size(2)}, first{index * query_columns},
-      head_size{in.query.size(3)}, width{padded_width(head_size)},
+                       Pieces &memory, bool in_bf16)
+    : kernels{kernels}, in{in}, in_bf16{in_bf16}, window{options.window}, position{position},
+      sequence{sequence}, key_head{key_head}, group{in.query.size(2) / in.key.size(2)},
+      first{index * query_columns}, head_size{in.query.size(3)}, width{padded_width(head_size)},
       queries{std::min(query_columns, in.query.size(1) * group - first)},
       columns{round_up(queries, kernels.gemm.lanes)},
       query_rows{memory.take(query_columns * width)}, keys{memory.take(tile_keys * width)},
@@ -52,6 +52,9 @@ QueryBlock::QueryBlock(const Kernels &kernels, const CausalInputs &in, const Cau
       transposed_queries{memory.take(width * query_columns)},
       scores{memory.take(tile_keys * query_columns)} {
   gather(in.query, options.scale * log2_e, query_rows, transposed_queries);
+  if (in_bf16)
+    kernels.bf16_gemm.pair_rows({transposed_queries, query_columns, 1}, head_size, columns,
+                                transposed_queries, query_columns);
 }
 
 void QueryBlock::gather(const Tensor &from, float factor, float *as_rows, float *as_columns) const {
@@ -107,28 +110,35 @@ void QueryBlock::hide_unseen(size_t first_key, size_t count) const {
   }
 }
 
-void QueryBlock::multiply(const float *rows, size_t count, const float *right,
-                          float *result) const {
-  kernels.gemm.multiply({.m = count,
-                         .n = columns,
-                         .k = head_size,
-                         .a = {rows, width, 1},
-                         .b = {right, query_columns, kernels.gemm.panel_columns},
-                         .c = result,
-                         .c_row_step = query_columns});
+void QueryBlock::multiply(float *rows, size_t count, const float *right, float *result) const {
+  if (in_bf16)
+    kernels.bf16_gemm.pair_columns({rows, width, 1}, count, head_size, rows, width);
+  const auto product = in_bf16 ? kernels.bf16_gemm.multiply : kernels.gemm.multiply;
+  product({.m = count,
+           .n = columns,
+           .k = in_bf16 ? divide_up(head_size, 2) : head_size,
+           .a = {rows, width, 1},
+           .b = {right, query_columns, kernels.gemm.panel_columns},
+           .c = result,
+           .c_row_step = query_columns});
 }
 
-void QueryBlock::add_transposed(const float *rows, size_t count, const float *right, float factor,
+void QueryBlock::add_transposed(float *rows, size_t count, float *right, float factor,
                                 float *result) const {
-  kernels.gemm.multiply({.m = head_size,
-                         .n = columns,
-                         .k = count,
-                         .a = {rows, 1, width},
-                         .b = {right, query_columns, kernels.gemm.panel_columns},
-                         .c = result,
-                         .c_row_step = query_columns,
-                         .alpha = factor,
-                         .add = true});
+  if (in_bf16) {
+    kernels.bf16_gemm.pair_rows({rows, width, 1}, count, head_size, rows, width);
+    kernels.bf16_gemm.pair_rows({right, query_columns, 1}, count, columns, right, query_columns);
+  }
+  const auto product = in_bf16 ? kernels.bf16_gemm.multiply : kernels.gemm.multiply;
+  product({.m = head_size,
+           .n = columns,
+           .k = in_bf16 ? divide_up(count, 2) : count,
+           .a = {rows, 1, width},
+           .b = {right, query_columns, kernels.gemm.panel_columns},
+           .c = result,
+           .c_row_step = query_columns,
+           .alpha = factor,
+           .add = true});
 }
 
 } // namespace nntrainer::ops::causal

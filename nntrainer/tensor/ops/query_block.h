@@ -51,9 +51,11 @@ public:
   /// The floats that a block takes.
   static size_t room(size_t head_size);
 
-  /// The sequence starts at `position`.
+  /// The sequence starts at `position`. With `in_bf16`, `multiply` and `add_transposed` round their
+  /// operands in place, so each can serve only once; the queries are rounded here.
   QueryBlock(const Kernels &kernels, const CausalInputs &in, const CausalOptions &options,
-             size_t position, size_t sequence, size_t key_head, size_t index, Pieces &memory);
+             size_t position, size_t sequence, size_t key_head, size_t index, Pieces &memory,
+             bool in_bf16 = false);
 
   /// Of a query: its head, and its number among the heads of all tokens.
   size_t head_of(size_t query) const { return key_head * group + (first + query) % group; }
@@ -72,10 +74,9 @@ public:
   void for_each_tile(const KeyValueCache *cache, FunctionRef<void(size_t, ScoreTile)> visit) const;
 
   /// result = rows * right, for `count` rows of `width` and columns of the head size.
-  void multiply(const float *rows, size_t count, const float *right, float *result) const;
+  void multiply(float *rows, size_t count, const float *right, float *result) const;
   /// result += factor * rowsᵀ * right, for `count` rows of `width` and columns of that height.
-  void add_transposed(const float *rows, size_t count, const float *right, float factor,
-                      float *result) const;
+  void add_transposed(float *rows, size_t count, float *right, float factor, float *result) const;
 
 private:
   size_t token_of(size_t query) const { return (first + query) / group; }
@@ -83,6 +84,7 @@ private:
 
   const Kernels &kernels;
   const CausalInputs &in;
+  bool in_bf16;
   size_t window, position, sequence, key_head, group, first;
 
 public:

@@ -217,6 +217,16 @@ TEST_P(CachedAttention, RefusesTokensPastItsCapacity) {
   EXPECT_TRUE(fails_with([&] { decode(p, 3, 5); }, {"3 tokens after 3", "context of 5"}));
 }
 
+TEST_P(CachedAttention, MixedPrecisionStaysWithinItsRounding) {
+  cpu.mixed_precision = true;
+  for (Case c : cases) {
+    c.sequences = 1;
+    Problem p{c};
+    // BF16 moves a score of about 8 by up to 0.03, and values of up to 2 by 0.008.
+    EXPECT_TRUE(near(decode(p, 37), Exact{p}.y, 3e-2)) << p.query_shape.text();
+  }
+}
+
 ON_BACKENDS(CachedAttention, quantized_backends());
 
 } // namespace
