@@ -34,7 +34,7 @@ public:
     std::ranges::generate(x_values, [&] { return random.normal(); });
     fmt::print("{} on {} threads; weights of {} x {}\n", cpu.kernels().name, cpu.threads(), n, k);
     fmt::print("{:6}{:>23}{:>25}{:>25}{:>12}\n", "type", fmt::format("{} rows, Gop/s", m),
-               "1 row, uncached, GB/s", "backward, GFLOP/s", "pack, GB/s");
+               "1 row, uncached, GB/s", "backward, Gop/s", "pack, GB/s");
   }
 
   void measure(DataType type) {
@@ -66,7 +66,8 @@ public:
                               is_half ? float_peak(cpu) : byte_peak(cpu)));
     fmt::print("{}  ",
                beside(bytes / best_seconds(seconds_each, one_row), read_bandwidth(cpu, uncached)));
-    fmt::print("{}", beside(operations / best_seconds(seconds_each, backward), float_peak(cpu)));
+    fmt::print("{}", beside(operations / best_seconds(seconds_each, backward),
+                            is_half ? float_peak(cpu) : byte_peak(cpu)));
     fmt::print("{:12.1f}\n", bytes / packing / 1e9);
   }
 

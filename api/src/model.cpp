@@ -162,7 +162,7 @@ Metrics Model::evaluate(const Data &data, const EvaluateOptions &options) {
 
 void Model::predict(const Data &data, const std::function<void(const Predictions &)> &on_batch) {
   if (is_pretrained())
-    return engine::predict_logits(*state->decoder, source_of(data),
+    return engine::predict_logits(state->language_model(), source_of(data),
                                   [&](size_t number, size_t total, std::span<const float> logits) {
                                     on_batch({number, 1, total, {logits}});
                                   });
@@ -189,7 +189,7 @@ std::vector<float> Model::predict(const Data &data) {
 
 void Model::predict_to_file(const Data &data, const std::string &path) {
   if (is_pretrained())
-    return engine::predict_logits_to_npy(*state->decoder, source_of(data), path);
+    return engine::predict_logits_to_npy(state->language_model(), source_of(data), path);
   engine::predict_to_npy(state->model(), *open_for_inference(state->model(), data, false), path);
 }
 

@@ -18,6 +18,7 @@ nntrainer::Decoder &Model::State::language_model() {
   if (!decoder)
     decoder = std::make_unique<nntrainer::Decoder>(nntrainer::as_language_model(*described),
                                                    described->environment, decoding);
+  decoder->check_memory();
   return *decoder;
 }
 

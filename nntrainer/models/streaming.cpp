@@ -10,13 +10,10 @@
 namespace nntrainer {
 namespace {
 
-/// `stored_in` copies anything smaller, in place of mapping it.
-constexpr size_t least_streamed_bytes = size_t{64} << 10;
-
 bool can_stream(const Weight &weight, const WeightPlace &place) {
   return place.type == weight.type && weight.spec.role != WeightRole::State &&
          (weight.type == DataType::FP32 || is_streamed_in_bands(weight)) &&
-         resting_bytes(weight) >= least_streamed_bytes &&
+         resting_bytes(weight) >= least_mapped_bytes &&
          weight.spec.shape_in(weight.type)[0] % place.rows_together == 0;
 }
 

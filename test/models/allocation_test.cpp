@@ -42,9 +42,10 @@ void expect_no_allocation(const std::string &ini, const Samples &samples) {
 
   std::vector<size_t> counts;
   counts.reserve(100);
-  train(*model, {.train = samples.source(), .epochs = 1, .on_batch = [&](const Progress &) {
-                   counts.push_back(allocations);
-                 }});
+  train(*model,
+        {.train = samples.source(), .epochs = 1, .on_batch = [&](const Progress &, const Batch &) {
+           counts.push_back(allocations);
+         }});
   ASSERT_EQ(counts.size(), 7);
   EXPECT_EQ(counts.back() - counts.front(), 0);
 }

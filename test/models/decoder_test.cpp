@@ -98,12 +98,13 @@ TEST(Decoder, StreamingChangesNoBit) {
 TEST(Decoder, NamesALimitThatIsEnough) {
   const auto model = small_model(16);
   try {
-    decoder_of(*model, {.memory_limit = 1 << 20});
+    decoder_of(*model, {.memory_limit = 1 << 20}).check_memory();
     FAIL();
   } catch (const Error &error) {
     const std::string message = error.what();
     const size_t megabytes = std::stoul(message.substr(message.rfind(' ')));
-    EXPECT_EQ(decoder_of(*model, {.memory_limit = megabytes << 20}).context(), 16);
+    Decoder decoder = decoder_of(*model, {.memory_limit = megabytes << 20});
+    EXPECT_EQ(decoder.append(random_tokens(16)).size(), 256);
   }
 }
 

@@ -79,15 +79,21 @@ void Decoder::plan_memory(size_t graph_bytes) {
     // The defaults grow with the limit: a quarter for the cache, and a sixteenth for logits.
     const size_t enough =
         options.context > 0 ? fixed + cache_bytes + least : (fixed + least) * 4 / 3;
-    fail("{}: the model cannot run in {} bytes; it needs a memory limit of at least {}M",
-         files.path, limit, as_megabytes(enough * 11 / 10));
+    needed_limit = enough * 11 / 10;
   }
-  weight_budget = std::min(weight_budget, limit - fixed - cache_bytes);
+  weight_budget = needed_limit > 0 ? least : std::min(weight_budget, limit - fixed - cache_bytes);
+}
+
+void Decoder::check_memory() const {
+  if (needed_limit > 0)
+    fail("{}: the model cannot run in {} bytes; it needs a memory limit of at least {}M",
+         files.path, options.memory_limit, as_megabytes(needed_limit));
 }
 
 Executor &Decoder::loaded() {
   if (executor)
     return *executor;
+  check_memory();
   const TensorStore weights = load_weights(model.cpu, model.graph, files, weight_budget, matrices);
   for (size_t index = 0; index < weights.size() && options.memory_limit == 0; ++index)
     if (weights[index].packed)

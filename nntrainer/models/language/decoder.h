@@ -27,6 +27,9 @@ public:
   /// With a full context.
   size_t planned_bytes() const { return working_bytes + cache_bytes + weight_budget; }
 
+  /// Throws, naming a limit that is enough, if the memory limit is not.
+  void check_memory() const;
+
   /// The sequence so far.
   std::span<const TokenId> tokens() const { return sequence; }
   /// Forgets all but the first `count` tokens.
@@ -62,6 +65,8 @@ private:
 
   size_t usable_context = 0;
   size_t working_bytes = 0, cache_bytes = 0, weight_budget = 0;
+  /// 0 if the limit is enough.
+  size_t needed_limit = 0;
   LoadedMatrices matrices;
   std::optional<Executor> executor;
   std::vector<TokenId> sequence;

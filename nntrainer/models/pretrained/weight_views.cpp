@@ -17,8 +17,6 @@ namespace {
 
 using Shared = std::shared_ptr<const StoredWeight>;
 
-/// Below this, a copy costs less than a mapping.
-constexpr size_t least_mapped_bytes = size_t{64} << 10;
 /// Linux cuts a request to the device's read-ahead size, which is at least this.
 constexpr size_t read_ahead_bytes = size_t{128} << 10;
 

@@ -7,6 +7,9 @@
 // for.
 namespace nntrainer {
 
+/// Below this, a copy costs less than a mapping.
+constexpr size_t least_mapped_bytes = size_t{64} << 10;
+
 /// The caller has checked that the rows lie within the file.
 StoredWeight stored_in(std::shared_ptr<const InputFile> file, size_t offset, DataType type,
                        size_t row_count, size_t row_length);

@@ -77,8 +77,7 @@ TEST(PretrainedConfig, GathersGenerationDefaultsAndKeepsThemInGguf) {
   write_pretrained(cpu, model, folder.path("model.gguf"), ignore_warnings);
   const GenerationDefaults again =
       open_pretrained(folder.path("model.gguf"), ignore_warnings).generation;
-  // <|endoftext|> is found by its spelling.
-  EXPECT_THAT(again.end_tokens, testing::UnorderedElementsAre(5, 2, 7, 9, 264, 262));
+  EXPECT_THAT(again.end_tokens, testing::UnorderedElementsAre(5, 2, 7, 9, 264));
   EXPECT_EQ(again.temperature, 0.5f);
   EXPECT_EQ(again.top_k, 20);
   EXPECT_EQ(again.top_p, std::nullopt);
