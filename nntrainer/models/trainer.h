@@ -7,8 +7,6 @@ namespace nntrainer {
 struct TrainingJob {
   /// Each defaults to the file that the description names.
   DataSource train, valid, test;
-  /// In place of those.
-  std::shared_ptr<const Dataset> train_set, valid_set;
   size_t epochs;
   std::string out;
   /// Goes on from `out`, or without one from what the model has loaded.
@@ -24,6 +22,9 @@ struct TrainingJob {
   std::function<bool()> should_stop;
   /// Called between optimizer steps about once a minute, if all weights are finite.
   std::function<void()> checkpoint;
+
+  /// In place of `train` and `valid`.
+  std::shared_ptr<const Dataset> train_set, valid_set;
 };
 
 struct TrainingResult {

@@ -81,7 +81,7 @@ TEST_F(Resume, WhatCannotBeResumedIsSaid) {
 TEST_F(Resume, OtherDataStartsTheEpochAgain) {
   TrainingJob first = job("m.gguf", 1);
   bool has_trained = false;
-  first.on_batch = [&](const Progress &) { has_trained = true; };
+  first.on_batch = [&](const Progress &, const Batch &) { has_trained = true; };
   first.should_stop = [&] { return has_trained; };
   train(*fresh(), first);
 

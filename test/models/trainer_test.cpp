@@ -155,7 +155,7 @@ TEST(Trainer, DivergenceAndBadSamplesLeaveTheLastGoodFile) {
 TEST(Trainer, WhatIsMissingIsFoundBeforeTheFirstStep) {
   const Samples samples{4, 4};
   const auto refuses = [&](const std::string &head, TrainingJob job, std::string_view cause) {
-    job.on_batch = [](const Progress &) { ADD_FAILURE() << "it trained"; };
+    job.on_batch = [](const Progress &, const Batch &) { ADD_FAILURE() << "it trained"; };
     EXPECT_TRUE(fails_with([&] { train(*model_of(head + small_classifier), job); }, {cause}));
   };
   const std::string whole = "[model]; loss=cross; [optimizer]; type=sgd;";

@@ -77,15 +77,15 @@ public:
 
     const TrainingResult end =
         train(model,
-              {.train_set = train_data,
-               .valid_set = valid_data,
-               .epochs = job.steps ? SIZE_MAX : model.settings.epochs,
+              {.epochs = job.steps ? SIZE_MAX : model.settings.epochs,
                .resume = model.snapshot().training.has_value(),
                .on_batch = [&](const Progress &now, const Batch &batch) { note_batch(now, batch); },
                .on_epoch = [&](size_t, const Score &, const std::optional<Score> &valid,
                                double) { note_epoch(valid); },
                .should_stop = [&] { return is_done() || (job.should_stop && job.should_stop()); },
-               .checkpoint = [&] { save_state(); }});
+               .checkpoint = [&] { save_state(); },
+               .train_set = train_data,
+               .valid_set = valid_data});
     result.interrupted = end.interrupted && !is_done();
     result.steps = progress().steps;
     save_state();
