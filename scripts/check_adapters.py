@@ -50,13 +50,14 @@ def gradient_of_peft(file: Path, adapter: Path, ids: list[int]) -> dict[str, Any
     }
 
 
-def check_gradient(programs: Programs, file: Path, adapter: Path, text: str) -> bool:
+def gradient_cosine(programs: Programs, file: Path, adapter: Path, text: str, mixed: bool) -> float:
     """One step of plain SGD at rate 1 subtracts the gradient."""
     sample, after = programs.folder / "sample.txt", programs.folder / "after"
     sample.write_text(text, encoding="utf-8")
     ids = json.loads(output_of(programs.nntr, "tokenize", file, "--file", sample, "--json")[0])
     step = ["--steps", 1, "--context", len(ids) - 1, "--learning-rate", 1, "--adapter", adapter]
     step += ["--set", "optimizer.type=sgd", "--set", "model.clip_grad_by_norm=1e9"]
+    step += ["--set", f"model.mixed_precision={mixed}"]
     output_of(programs.nntr, "finetune", file, "--train", sample, "--out", after, *step)
     start, end = load_file(adapter / WEIGHTS), load_file(after / WEIGHTS)
     theirs = gradient_of_peft(file, adapter, ids)
@@ -64,8 +65,7 @@ def check_gradient(programs: Programs, file: Path, adapter: Path, text: str) -> 
         torch.cat([(start[name] - end[name]).flatten() for name in theirs]).double(),
         torch.cat([gradient.flatten() for gradient in theirs.values()]).double(),
     ]
-    cosine = float(torch.cosine_similarity(*both, dim=0))
-    return verdict(f"cosine with PEFT's gradient over {len(ids)} tokens", cosine, cosine >= 0.999)
+    return float(torch.cosine_similarity(*both, dim=0))
 
 
 def main() -> None:
@@ -88,11 +88,16 @@ def main() -> None:
         tune += ["--context", CONTEXT, "--threads", arguments.threads]
         output_of(*tune, "--steps", 10, "--out", as_peft)
         output_of(*tune, "--steps", 1, "--learning-rate", 0, "--adapter", as_peft, "--out", as_gguf)
+        mixed, exact = (
+            gradient_cosine(programs, file, as_peft, text[5000:6200], each)
+            for each in (True, False)
+        )
+        print(f"cosine with PEFT's gradient, with 8-bit products: {mixed:.6f}")
         results = [
+            verdict("the same with mixed_precision = false", exact, exact >= 0.999),
             check_logits(programs, arguments.model, as_peft, list(range(1000, 1040))),
-            check_gradient(programs, file, as_peft, text[5000:6200]),
-            programs.agree("without the adapter", file, text[:2000], CONTEXT, QUANTISED_TOLERANCE),
-            programs.agree("with it", file, text[:2000], CONTEXT, QUANTISED_TOLERANCE, as_gguf),
+            programs.agree("without the adapter", file, text, CONTEXT, QUANTISED_TOLERANCE),
+            programs.agree("with it", file, text, CONTEXT, QUANTISED_TOLERANCE, as_gguf),
         ]
     sys.exit(0 if all(results) else 1)
 

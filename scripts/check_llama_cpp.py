@@ -107,7 +107,7 @@ def main() -> None:
     parser.add_argument("models", nargs="*", type=Path, help="Hugging Face folders of real models")
     parser.add_argument("--nntr", type=Path, default=ROOT / "build/nntr")
     parser.add_argument("--text", type=Path, default=ROOT / "LICENSE")
-    parser.add_argument("--characters", type=int, default=6000, help="how much of it to score")
+    parser.add_argument("--characters", type=int, default=12000, help="how much of it to score")
     parser.add_argument("--threads", type=int, default=2)
     arguments = parser.parse_args()
     text = " ".join(arguments.text.read_text(encoding="utf-8").split())[: arguments.characters]

@@ -119,14 +119,18 @@ def test_rank_stabilised_scaling():
 
 
 @pytest.mark.parametrize("kind", ["q8_0", "q4_0", "bf16"])
-def test_gradients_through_a_narrow_base_are_those_of_its_values(kind):
-    copy_model("qwen3")
+@pytest.mark.parametrize("name", ["llama", "qwen3", "gpt2"])
+def test_gradients_through_a_narrow_base_are_those_of_its_values(name, kind):
+    copy_model(name)
     run(f"convert llm narrow.gguf --type {kind}")
     run("convert narrow.gguf wide.gguf --type f32")
+    on_narrow = TUNE.replace("llm", "narrow.gguf")
     narrow, wide = (
-        joined(gradients(line=TUNE.replace("llm", f"{n}.gguf"))) for n in ["narrow", "wide"]
+        joined(gradients(line=on_narrow.replace("narrow", n))) for n in ["narrow", "wide"]
     )
     assert narrow @ wide / np.linalg.norm(narrow) / np.linalg.norm(wide) > 0.999
+    exact = gradients("--steps 1 --set model.mixed_precision=false", on_narrow)
+    assert error(joined(exact), wide) < 1e-4
 
 
 def test_the_defaults_teach_a_quantised_model_its_answers():

@@ -27,14 +27,18 @@ Slot WeightProduct::declare_scratch(Declaration &d, std::span<const WeightProduc
 
 void WeightProduct::Slice::forward(const Tensor &x, const Tensor &y,
                                    const ops::MatmulOptions &options) const {
-  if (packed)
+  if (expands)
+    ops::expanded_matmul(cpu, x, *packed, y, memory, options);
+  else if (packed)
     ops::matmul(cpu, x, *packed, y, memory, options);
   else
     ops::matmul(cpu, x, memory, y, options);
 }
 
 void WeightProduct::Slice::backward(const Tensor &dy, const Tensor &dx, ops::Write write) const {
-  if (packed)
+  if (expands)
+    ops::expanded_matmul_backward(cpu, dy, *packed, dx, memory, write);
+  else if (packed)
     ops::matmul_backward(cpu, dy, *packed, dx, memory, write);
   else
     ops::matmul(cpu, dy, memory.transposed(), dx, {.write = write});
@@ -46,7 +50,8 @@ void WeightProduct::for_each_slice(const Step &s, Slot scratch, size_t most,
     return matrix->for_each_band(s.cpu, [&](const ops::PackedMatrix &band, size_t start) {
       for (size_t first = 0, rows = band.shape()[0]; first < rows; first += most) {
         const ops::PackedMatrix part = band.rows(first, std::min(most, rows - first));
-        visit({start + first, part.shape()[0], s.cpu, &part, s[scratch]});
+        visit({start + first, part.shape()[0], s.cpu, &part, s[scratch],
+               s.training && !s.cpu.mixed_precision && is_quantized(part.type())});
       }
     });
   const Tensor floats = oriented(s[weight]);

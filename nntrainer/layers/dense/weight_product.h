@@ -20,6 +20,8 @@ public:
     const ops::PackedMatrix *packed;
     /// The floats as [in, count], or else scratch.
     const Tensor &memory;
+    /// Training rounds to 8 bits only in mixed precision; inference always does.
+    bool expands = false;
   };
 
   WeightProduct() = default;

@@ -64,7 +64,7 @@ public:
       : job{job}, result{std::move(given), std::move(start)},
         files{with_adapter(result.base, result.adapter)}, context{context_of(files, job.context)},
         state_path{state_path_of(job.out)},
-        model{for_training(files.description, context, job.dropout),
+        model{for_training(in_usual_precision(files), context, job.dropout),
               with_frozen_types(std::move(environment))},
         train_data{open(job.train)}, valid_data{job.valid.empty() ? nullptr : open(job.valid)} {}
 
@@ -115,7 +115,7 @@ private:
   size_t plan_memory() {
     PlanOptions &plan = model.training_plan;
     plan.recompute_cheap = true;
-    plan.narrow_saved |= Plan{model.graph, plan}.arena_bytes > small_arena_bytes;
+    plan.narrow_saved = Plan{model.graph, plan}.arena_bytes > small_arena_bytes;
     if (job.memory_limit == 0)
       return SIZE_MAX;
 

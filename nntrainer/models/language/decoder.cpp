@@ -11,14 +11,9 @@ constexpr size_t program_bytes = size_t{16} << 20;
 constexpr size_t bookkeeping_bytes_per_weight = 2048;
 
 Description chunked(const Pretrained &files, const DecoderOptions &options) {
-  Description description = files.description;
+  Description description = in_usual_precision(files);
   description.model.set("batch_size", std::to_string(options.chunk));
   description.optimizer = description.scheduler = std::nullopt; // those are for fine-tuning
-  // Products with quantised weights round their inputs to 8 bits, beside which BF16 is harmless.
-  if (!description.model.find("mixed_precision") &&
-      std::ranges::any_of(files.weights,
-                          [](const auto &each) { return is_quantized(each.second.type); }))
-    description.model.set("mixed_precision", "true");
   return description;
 }
 

@@ -4,6 +4,8 @@
 #include "nntrainer/models/pretrained/weight_views.h"
 #include "nntrainer/tensor/ops/quantize.h"
 
+#include <algorithm>
+
 namespace nntrainer {
 namespace {
 
@@ -104,6 +106,14 @@ std::function<std::optional<DataType>(const std::string &)> stored_types(const P
     const auto found = files.weights.find(name);
     return found == files.weights.end() ? std::nullopt : std::optional{found->second.type};
   };
+}
+
+Description in_usual_precision(const Pretrained &files) {
+  Description description = files.description;
+  const auto is_narrow = [](const auto &named) { return is_quantized(named.second.type); };
+  if (!description.model.find("mixed_precision") && std::ranges::any_of(files.weights, is_narrow))
+    description.model.set("mixed_precision", "true");
+  return description;
 }
 
 WeightBytes weight_bytes(const Cpu &cpu, const Graph &graph, const Pretrained &files) {

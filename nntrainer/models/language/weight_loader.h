@@ -7,6 +7,10 @@ namespace nntrainer {
 /// For GraphOptions::stored_type. It refers to `files`.
 std::function<std::optional<DataType>(const std::string &)> stored_types(const Pretrained &files);
 
+/// The description, with mixed precision if it does not say and has quantised weights, beside whose
+/// rounding that of BF16 is harmless.
+Description in_usual_precision(const Pretrained &files);
+
 /// The memory that `load_weights` takes, with the most and the least streaming.
 struct WeightBytes {
   size_t least, most;

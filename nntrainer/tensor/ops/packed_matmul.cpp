@@ -20,7 +20,7 @@ constexpr size_t least_products = size_t{1} << 16, least_quantized = size_t{1} <
 
 /// The backward product of a quantised w takes this many of its rows at once.
 constexpr size_t backward_depth = 1024;
-/// That of any other w holds this many rows and columns as floats, on each thread.
+/// An expanded product holds this many rows and columns of w as floats, on each thread.
 constexpr size_t tile_rows = 256, tile_columns = 256;
 
 /// The size of a row of x once it is quantised, or 0 for a type that takes floats.
@@ -150,13 +150,36 @@ void backward_in_bytes(Cpu &cpu, const Tensor &dy, const PackedMatrix &w, const 
   }
 }
 
+/// Part of w, transposed, in this thread's tile.
+Tensor expanded(const Cpu &cpu, const PackedMatrix &w, size_t first_row, size_t rows,
+                size_t first_column, size_t columns, const Tensor &scratch) {
+  const Shape shape = tile_shape(w.shape()[0], w.shape()[1]);
+  const Tensor tile{scratch.data() + cpu.thread_index() * shape.elements(), shape};
+  const ExpandPanel expand = panel_kernels(cpu, w.type()).expand;
+  for (size_t row = 0; row < rows; row += panel_rows)
+    expand(w.panel((first_row + row) / panel_rows), first_column, columns, tile.data() + row,
+           tile.stride(0));
+  return tile.slice(0, 0, columns).slice(1, 0, rows);
+}
+
+/// Each task owns up to `most` columns of the result, so that its sums have a fixed order.
+void share_out(Cpu &cpu, const Tensor &result, size_t most,
+               FunctionRef<void(size_t first, size_t count)> task) {
+  if (result.elements() == 0)
+    return;
+  const size_t all = result.size(1), tasks = round_up(divide_up(all, most), cpu.free_threads());
+  cpu.parallel_ranges(all, round_up(divide_up(all, tasks), panel_rows),
+                      [&](size_t begin, size_t end) { task(begin, end - begin); });
+}
+
 } // namespace
 
 size_t packed_matmul_scratch(const Cpu &cpu, DataType type, size_t m, size_t n, size_t k) {
+  const size_t tiles = cpu.threads() * tile_shape(n, k).elements() * sizeof(float);
   if (!is_quantized(type))
-    return cpu.threads() * tile_shape(n, k).elements() * sizeof(float);
-  return std::max(m * input_bytes(panel_kernels(cpu, type), type, k),
-                  (m + input_row_multiple) * gradient_bytes(cpu, std::min(n, backward_depth)));
+    return tiles;
+  return std::max({tiles, m * input_bytes(panel_kernels(cpu, type), type, k),
+                   (m + input_row_multiple) * gradient_bytes(cpu, std::min(n, backward_depth))});
 }
 
 void matmul(Cpu &cpu, const Tensor &x, const PackedMatrix &w, const Tensor &y,
@@ -180,28 +203,41 @@ void matmul(Cpu &cpu, const Tensor &x, const PackedMatrix &w, const Tensor &y,
 
 void matmul_backward(Cpu &cpu, const Tensor &dy, const PackedMatrix &w, const Tensor &dx,
                      const Tensor &scratch, Write write) {
+  if (!is_quantized(w.type()) || dy.elements() == 0 || dx.elements() == 0)
+    return expanded_matmul_backward(cpu, dy, w, dx, scratch, write);
   check_operands(cpu, dx, w, dy, scratch);
-  const size_t n = dy.size(1), k = dx.size(1);
-  if (dx.elements() == 0)
-    return;
-  if (is_quantized(w.type()) && n > 0)
-    return backward_in_bytes(cpu, dy, w, dx, scratch, write);
+  backward_in_bytes(cpu, dy, w, dx, scratch, write);
+}
 
-  const PanelKernels &kernels = panel_kernels(cpu, w.type());
-  const Shape shape = tile_shape(n, k);
-  // Each task owns some columns of dx, so that its sums have a fixed order.
-  const size_t tasks = round_up(divide_up(k, tile_columns), cpu.free_threads());
-  cpu.parallel_ranges(k, round_up(divide_up(k, tasks), 32), [&](size_t begin, size_t end) {
-    const Tensor tile{scratch.data() + cpu.thread_index() * shape.elements(), shape};
-    const size_t columns = end - begin;
+void expanded_matmul(Cpu &cpu, const Tensor &x, const PackedMatrix &w, const Tensor &y,
+                     const Tensor &scratch, const MatmulOptions &options) {
+  check_operands(cpu, x, w, y, scratch);
+  const size_t k = x.size(1);
+  share_out(cpu, y, tile_rows, [&](size_t first_row, size_t rows) {
+    for (size_t first = 0; first == 0 || first < k; first += tile_columns) {
+      const size_t columns = std::min(tile_columns, k - first);
+      MatmulOptions part{.alpha = options.alpha, .write = first == 0 ? options.write : Write::Add};
+      if (first + columns == k) {
+        part.bias = options.bias ? options.bias.slice(0, first_row, rows) : options.bias;
+        part.activation = options.activation;
+      }
+      matmul(cpu, x.slice(1, first, columns),
+             expanded(cpu, w, first_row, rows, first, columns, scratch),
+             y.slice(1, first_row, rows), part);
+    }
+  });
+}
+
+void expanded_matmul_backward(Cpu &cpu, const Tensor &dy, const PackedMatrix &w, const Tensor &dx,
+                              const Tensor &scratch, Write write) {
+  check_operands(cpu, dx, w, dy, scratch);
+  const size_t n = dy.size(1);
+  share_out(cpu, dx, tile_columns, [&](size_t first_column, size_t columns) {
     for (size_t first = 0; first == 0 || first < n; first += tile_rows) {
       const size_t rows = std::min(tile_rows, n - first);
-      for (size_t row = 0; row < rows; row += panel_rows)
-        kernels.expand(w.panel((first + row) / panel_rows), begin, columns, tile.data() + row,
-                       tile.stride(0));
       matmul(cpu, dy.slice(1, first, rows),
-             tile.slice(0, 0, columns).slice(1, 0, rows).transposed(), dx.slice(1, begin, columns),
-             {.write = first == 0 ? write : Write::Add});
+             expanded(cpu, w, first, rows, first_column, columns, scratch).transposed(),
+             dx.slice(1, first_column, columns), {.write = first == 0 ? write : Write::Add});
     }
   });
 }

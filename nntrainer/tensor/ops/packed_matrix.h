@@ -56,7 +56,7 @@ private:
 /// Throws unless a PackedMatrix can hold the type.
 const PanelKernels &panel_kernels(const Cpu &cpu, DataType type);
 
-/// The bytes of scratch that both `matmul` and `matmul_backward` need for up to m rows.
+/// The bytes of scratch that the products below need for up to m rows.
 size_t packed_matmul_scratch(const Cpu &cpu, DataType type, size_t m, size_t n, size_t k);
 
 /// y = activation(alpha * x * wᵀ + bias), for x of [m, k] and y of [m, n], with contiguous rows.
@@ -69,12 +69,17 @@ size_t packed_matmul_scratch(const Cpu &cpu, DataType type, size_t m, size_t n, 
 void matmul(Cpu &cpu, const Tensor &x, const PackedMatrix &w, const Tensor &y,
             const Tensor &scratch, const MatmulOptions &options = {});
 
-/// dx = dy * w, for dy of [m, n] and dx of [m, k], on a tile of w at a time.
-///
-/// For a quantised w, the rows of dy and the columns of w are first rounded to 8 bits, in blocks of
-/// 32. Other products are in FP32.
+/// dx = dy * w, for dy of [m, n] and dx of [m, k]. For a quantised w, the rows of dy and the
+/// columns of w are first rounded to 8 bits, in blocks of 32.
 void matmul_backward(Cpu &cpu, const Tensor &dy, const PackedMatrix &w, const Tensor &dx,
                      const Tensor &scratch, Write write = Write::Overwrite);
+
+/// The same two without rounding to 8 bits: w becomes floats a tile at a time, for products in the
+/// precision of `cpu`.
+void expanded_matmul(Cpu &cpu, const Tensor &x, const PackedMatrix &w, const Tensor &y,
+                     const Tensor &scratch, const MatmulOptions &options = {});
+void expanded_matmul_backward(Cpu &cpu, const Tensor &dy, const PackedMatrix &w, const Tensor &dx,
+                              const Tensor &scratch, Write write = Write::Overwrite);
 
 } // namespace ops
 } // namespace nntrainer

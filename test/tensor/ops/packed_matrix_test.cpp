@@ -60,6 +60,9 @@ struct Weights {
     }
     return product(rows, columns, n, k, 1, n);
   }
+  std::vector<double> exact_forward(std::span<const float> x) const {
+    return product({x.begin(), x.end()}, {values.begin(), values.end()}, k, n, 1, k);
+  }
   std::vector<double> exact_backward(std::span<const float> dy) const {
     return product({dy.begin(), dy.end()}, {values.begin(), values.end()}, n, k, k, 1);
   }
@@ -164,6 +167,28 @@ TEST_P(PackedProducts, BackwardMatchesItsDefinition) {
       const auto dy = uniform(m * n, -1, 1, 1);
       EXPECT_TRUE(near(backward(w, dy), w.backward(dy), summing))
           << traits_of(type).name << ' ' << m << ' ' << n << ' ' << k;
+    }
+}
+
+TEST_P(PackedProducts, ExpandedProductsMatchTheExactOnes) {
+  for (DataType type : packed_types)
+    for (auto [m, n, k] : {std::array<size_t, 3>{1, 1, 1}, {2, 290, 65}, {7, 33, 801}, {0, 3, 1}}) {
+      SCOPED_TRACE(traits_of(type).name);
+      const Weights w = weights(type, n, k);
+      const auto x = uniform(m * w.k, -1, 1, 1), dy = uniform(m * n, -1, 1, 2);
+      GuardedBuffer bias{uniform(n, -1, 1, 3)};
+      const ops::MatmulOptions options{0.5f, Write::Add, {bias.data(), {n}}, Activation::Relu};
+      auto expected = w.exact_forward(x);
+      for (size_t at = 0; at < expected.size(); ++at)
+        expected[at] = std::max(0.5 * expected[at] + dy[at] + bias[at % n], 0.);
+      const auto forward = [&](const Tensor &in, const Tensor &y, const Tensor &scratch) {
+        ops::expanded_matmul(cpu, in, w.packed, y, scratch, options);
+      };
+      const auto backward = [&](const Tensor &in, const Tensor &dx, const Tensor &scratch) {
+        ops::expanded_matmul_backward(cpu, in, w.packed, dx, scratch);
+      };
+      EXPECT_TRUE(near(run(cpu, w, x, w.k, n, dy, forward), expected, summing));
+      EXPECT_TRUE(near(run(cpu, w, dy, n, w.k, {}, backward), w.exact_backward(dy), summing));
     }
 }
 
