@@ -54,8 +54,8 @@ class Programs:
     def theirs_at_depth(self, file: Path, flags: list[str]) -> Rates:
         """It sweeps the context in prompts, and decodes a few tokens at each stop."""
         options = ["-t", self.threads, "-c", DEPTH + PROMPT, "-ub", PROMPT, "-n", 32, *flags]
-        output = measure(self.peer / "llama-sweep-bench", "-m", file, *options).output
-        last = [line for line in output.splitlines() if line.startswith("|")][-1].split("|")
+        log = measure(self.peer / "llama-sweep-bench", "-m", file, *options).log
+        last = [line for line in log.splitlines() if line.startswith("|")][-1].split("|")
         return float(last[5]), float(last[7])
 
     def first_token_seconds(self, file: Path, rounds: int) -> tuple[float, float]:

@@ -14,6 +14,7 @@ MEGABYTE = 1 << 20
 @dataclass
 class Run:
     output: str
+    log: str
     seconds: float
     peak_bytes: int  # resident, mapped pages included
 
@@ -33,4 +34,4 @@ def measure(*command: object) -> Run:
         seconds = time.perf_counter() - start
         if result.returncode != 0:
             sys.exit(f"{' '.join(words)} failed:\n{result.stderr[-2000:]}")
-        return Run(result.stdout, seconds, int(report.read()) * 1024)
+        return Run(result.stdout, result.stderr, seconds, int(report.read()) * 1024)

@@ -30,8 +30,9 @@ engine::Sampling sampling_of(const GenerateOptions &given,
 Generation run(engine::Decoder &decoder, std::span<const engine::TokenId> prompt, size_t fixed,
                bool is_answer, const GenerateOptions &options) {
   engine::check_prompt(decoder, prompt);
+  size_t known = prompt.size();
   if (!options.cache_file.empty() && decoder.keep_start_of(prompt) < fixed)
-    engine::start_from_cache(decoder, prompt.first(fixed), options.cache_file);
+    known = engine::start_from_cache(decoder, prompt.first(fixed), options.cache_file);
 
   engine::Generated result =
       engine::generate(decoder, prompt,
@@ -46,7 +47,7 @@ Generation run(engine::Decoder &decoder, std::span<const engine::TokenId> prompt
           result.end == engine::Generated::End::Stop     ? Stop
           : result.end == engine::Generated::End::Length ? Length
                                                          : Interrupted,
-          prompt.size(), result.cached_tokens};
+          prompt.size(), std::min(known, result.cached_tokens)};
 }
 
 } // namespace

@@ -15,9 +15,15 @@ nntrainer::Model &Model::State::described_model(std::string_view action) const {
 }
 
 nntrainer::Decoder &Model::State::language_model() {
-  if (!decoder)
-    decoder = std::make_unique<nntrainer::Decoder>(nntrainer::as_language_model(*described),
-                                                   described->environment, decoding);
+  if (!decoder) {
+    nntrainer::Pretrained files = nntrainer::as_language_model(*described);
+    // The decoder packs its matrices from these, which stay in memory.
+    decoding.spent_bytes = 0;
+    for (const auto &[name, weight] : files.weights)
+      decoding.spent_bytes += weight.bytes();
+    decoder =
+        std::make_unique<nntrainer::Decoder>(std::move(files), described->environment, decoding);
+  }
   decoder->check_memory();
   return *decoder;
 }

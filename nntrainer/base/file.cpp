@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <filesystem>
 #include <utility>
@@ -77,6 +78,8 @@ std::string read_text(const std::string &path) {
     if (text[i] != '\r' || text[i + 1] != '\n')
       text[kept++] = text[i];
   text.resize(kept);
+  if (text.find('\n') == std::string::npos)
+    std::ranges::replace(text, '\r', '\n');
   return text;
 }
 

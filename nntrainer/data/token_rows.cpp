@@ -2,6 +2,7 @@
 
 #include "nntrainer/base/file.h"
 #include "nntrainer/base/value.h"
+#include "nntrainer/data/csv_rows.h"
 #include "nntrainer/data/stored_array.h"
 
 #include <algorithm>
@@ -34,20 +35,18 @@ TokenRows read_array(const std::string &path, size_t vocabulary) {
 
 TokenRows read_lines(const std::string &path, size_t vocabulary) {
   std::string text = read_text(path);
-  std::ranges::replace_if(
-      text, [](char c) { return std::string_view{",;[]\t"}.find(c) != std::string::npos; }, ' ');
+  std::erase_if(text, [](char c) { return c == '[' || c == ']'; });
+  const size_t first_separator = text.find_first_of(",;\t");
+  const bool has_only_spaces = first_separator == std::string::npos;
+  CsvRows rows{text, has_only_spaces ? ' ' : text[first_separator]};
   TokenRows result;
-  for (size_t number = 0; const std::string_view line : split(text, '\n'))
-    at_place(fmt::format("{}:{}:", path, ++number), [&] {
-      std::vector<int32_t> row;
-      for (const std::string_view word : split(line, ' '))
-        if (!word.empty())
-          row.push_back(token_of(
-              at_place(fmt::format("\"{:.40}\":", word), [&] { return Value<float>::parse(word); }),
-              vocabulary));
-      if (!row.empty())
-        result.rows.push_back(std::move(row));
-    });
+  while (const CsvRow *row = rows.next()) {
+    std::vector<int32_t> &ids = result.rows.emplace_back();
+    for (const std::string &cell : row->cells)
+      if (!cell.empty() || !has_only_spaces)
+        at_place(fmt::format("{}:{}: token {}, \"{:.40}\":", path, row->line, ids.size() + 1, cell),
+                 [&] { ids.push_back(token_of(Value<float>::parse(cell), vocabulary)); });
+  }
   return result;
 }
 

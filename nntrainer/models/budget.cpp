@@ -35,7 +35,6 @@ public:
         limit{model.environment.memory_limit > 0 ? model.environment.memory_limit : none} {
     for (size_t index = 0; index < weights.size(); ++index) {
       streamable.push_back(model.is_in_file(index) && !(is_trained && weights[index].trains));
-      has_bands |= model.is_in_file(index) && is_streamed_in_bands(weights[index]);
       trained_bytes += weights[index].trains ? working_bytes(weights[index], true) : 0;
     }
   }
@@ -148,9 +147,11 @@ private:
   }
 
   size_t weight_bytes(const std::vector<bool> &streamed) const {
-    size_t resident = has_bands ? band_memory_bytes(model.cpu) : 0, most_mapped = 0;
+    size_t resident = 0, most_mapped = 0;
+    bool has_bands = false;
     for (size_t index = 0; index < weights.size(); ++index) {
       const Weight &weight = weights[index];
+      has_bands |= streamed[index] && is_streamed_in_bands(weight);
       resident += streamed[index] ? 0 : working_bytes(weight, training);
       if (!training && is_trained && weight.trains && weight.type != DataType::FP32)
         resident += working_bytes(weight, true); // its master
@@ -162,7 +163,7 @@ private:
           mapped += resting_bytes(weights[index]);
       most_mapped = std::max(most_mapped, mapped);
     }
-    return resident + most_mapped;
+    return resident + most_mapped + (has_bands ? band_memory_bytes(model.cpu) : 0);
   }
 
   const Model &model;
@@ -170,7 +171,6 @@ private:
   const bool training, is_trained;
   const size_t limit;
   std::vector<bool> streamable;
-  bool has_bands = false;
   size_t trained_bytes = 0;
 };
 

@@ -31,6 +31,7 @@ template <class P, class Visit> void for_each_field(P &progress, Visit visit) {
   visit("answers", progress.score.answers);
   visit("right_answers", progress.score.right);
   visit("data_size", progress.data_size);
+  visit("base_checksum", progress.base_checksum);
   visit("best_accuracy", progress.best_accuracy);
   visit("best_loss", progress.best_loss);
   visit("lowest_loss", progress.lowest_loss);

@@ -16,6 +16,8 @@ struct Progress {
   /// Of the epoch under way, whose position is `score.samples`.
   Score score;
   uint64_t data_size = 0;
+  /// Of the model that is being fine-tuned, whose frozen weights a checkpoint leaves out.
+  uint64_t base_checksum = 0;
 
   /// The evaluation that `save_best_path` holds.
   double best_accuracy = -1, best_loss = 0;

@@ -15,7 +15,7 @@ foreach part : parts
       'NNTR_TOKENIZE_MANY': tokenize_many.full_path(),
       'NNTR_VENV': meson.project_build_root() / 'venv',
     },
-    depends: [nntr_command, tokenize_many],
+    depends: [nntr_command, personalize, tokenize_many],
     timeout: 600,
   )
 endforeach

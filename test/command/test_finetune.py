@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
 from support import (
+    NNTR,
     ROOT,
     TIMEOUT,
     command,
@@ -195,13 +196,13 @@ def test_everyday_files_give_the_same_losses():
     expected = losses(line)
     for text in [
         "\ufeff" + clean.replace("\n", "\r\n \r\n"),
+        clean.replace("\n", "\r"),
         clean.replace('"prompt"', '"id": 1, "text": null, "Prompt"').rstrip(),
         json.dumps([json.loads(row) for row in clean.splitlines()], indent=2),
     ]:
-        write("samples.jsonl", text)
-        assert losses(line) == expected
-    write("samples.txt", clean)
-    assert losses(line.replace(".jsonl", ".txt")) == expected
+        for name in ["samples.jsonl", "samples.txt"]:
+            write(name, text)
+            assert losses(line.replace("samples.jsonl", name)) == expected
 
 
 @pytest.mark.parametrize(
@@ -235,6 +236,8 @@ def test_bad_files_and_outputs():
     expect_failure("finetune llm --train data.csv --out a.gguf", "not a table")
     Path("samples.jsonl").write_text('{"text": "a"}', encoding="utf-16")
     expect_failure(f"{TUNE} --out a.gguf", "not UTF-8")
+    Path("samples.jsonl").write_text("tea\ncafé", encoding="latin-1")
+    expect_failure(f"{TUNE} --out a.gguf", "samples.jsonl:2", "not UTF-8")
     write("samples.jsonl", "\n")
     expect_failure(f"{TUNE} --out a.gguf", "nothing to learn from")
 
@@ -292,6 +295,9 @@ def test_a_stopped_run_resumes_to_the_same_bytes():
     assert resumed.stderr.count(f"after step {steps}\n") == 1
     result = run(f"{line} --out parts.gguf --resume --rank 4", status=1)
     assert "repeat its options" in result.stderr
+    tensors = load_file("llm/model.safetensors")
+    save_file({name: -tensor for name, tensor in tensors.items()}, "llm/model.safetensors")
+    assert "other weights" in run(f"{line} --out parts.gguf --resume", status=1).stderr
 
 
 def test_a_memory_limit_keeps_the_losses_or_is_refused():
@@ -299,3 +305,14 @@ def test_a_memory_limit_keeps_the_losses_or_is_refused():
     line = f"{TUNE} --steps 4 --batch 2 --out tuned"
     least = run(f"{line} --memory-limit 20M", status=1).stderr.split("at least ")[1].split(",")[0]
     assert losses(f"{line} --memory-limit {least}") == pytest.approx(losses(line), rel=1e-5)
+
+
+def test_the_personalize_application_runs():
+    copy_model("qwen3")
+    program = Path(NNTR).resolve().parents[1] / "Personalize/personalize"
+    result = subprocess.run([program, "llm", "home.gguf", "12"], capture_output=True, check=True)
+    assert b"after: 0 of 3 held-out answers" in result.stdout
+    chats = [json.loads(line)["messages"] for line in read("home.gguf.jsonl").splitlines()]
+    assert len(chats) == 12
+    assert all("to" in json.loads(chat[-1]["content"]) for chat in chats)
+    assert error(logits("llm", "--adapter home.gguf"), logits("llm")) > 0.01

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import shutil
 
 import numpy as np
@@ -100,10 +101,14 @@ def test_special_tokens_that_a_user_types_stay_text():
 def test_a_system_message_is_cached_in_a_file():
     system = ["--system", "Answer in one word."]
     [plain] = answers("two\n", *system)
-    answers("one\n", *system, "--cache", "system.cache")
+    assert answers("one\n", *system, "--cache", "system.cache")[0]["cached_tokens"] == 0
     [cached] = answers("two\n", *system, "--cache", "system.cache")
     assert cached["token_ids"] == plain["token_ids"]
     assert cached["cached_tokens"] > len(system[1])
+    for size in [2000, 0]:
+        os.truncate("system.cache", size)
+        assert answers("two\n", *system, "--cache", "system.cache") == [plain]
+    expect_failure("generate llm --prompt a --cache data.csv", "data.csv")
 
 
 def test_chat_needs_a_template():
@@ -125,9 +130,26 @@ def test_perplexity_is_that_of_the_logits():
     assert json_result("perplexity llm --file windows.txt") == result
 
 
+def test_token_ids_come_from_text_as_people_save_it():
+    expected = logits_of([1, 2, 3])
+    for text in ["1,2,3", '\ufeff"1";"2";"3"\r\n\r\n', "[1, 2, 3]\r", "1  2 3\n", "1\t2\t3\t"]:
+        write("ids.csv", text)
+        run("predict llm --data ids.csv --out logits.npy")
+        assert np.array_equal(np.load("logits.npy").reshape(3, -1), expected), text
+    write("ids.csv", "1,2,3\n4,,6\n")
+    expect_failure("predict llm --data ids.csv", "ids.csv:2", "token 2")
+
+
 def test_a_memory_limit_is_kept_or_refused():
     assert json_result(f"{GENERATE} --memory-limit 40M") == json_result(GENERATE)
     expect_failure(f"{GENERATE} --memory-limit 1M", "at least")
+
+
+def test_a_limit_counts_the_weights_of_a_model_from_ini():
+    wide = " ".join(f"--set {name}1.unit=32768" for name in ["gate", "up"])
+    run(f"convert {ROOT}/Applications/TinyGPT/model.ini wide.gguf {wide}")
+    assert os.path.getsize("wide.gguf") > 48 << 20
+    expect_failure("generate wide.gguf --prompt a --chunk 1 --memory-limit 48M", "at least")
 
 
 def test_bench_and_inspect():

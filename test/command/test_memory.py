@@ -46,3 +46,13 @@ def test_inspect_warns_of_a_limit_that_only_predicting_meets():
     assert f"training this model needs a memory limit of at least {least_kilobytes(TRAIN)}K" in (
         result.stderr
     )
+
+
+def test_a_quantised_run_resumes_under_the_limit_that_it_ran_with():
+    wide = "[wide]\ntype = fully_connected\nunit = 512\n"
+    frozen = wide.replace("wide", "frozen") + "weight_dtype = q4_0\ntrainable = false\n"
+    write("model.ini", CLASSIFIER.replace("[out]", f"{wide}{frozen}[out]"))
+    line = "train model.ini --train data.csv --threads 1 --out model.gguf"
+    limit = json_result("inspect model.ini --threads 1")["training_bytes"]
+    run(f"{line} --epochs 1 --memory-limit {limit}")
+    assert len(json_lines(f"{line} --epochs 2 --memory-limit {limit} --resume")) == 1

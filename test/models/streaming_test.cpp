@@ -55,7 +55,7 @@ TEST_F(Streaming, FrozenWeightsStayInAFileOfAnyFormatAndGiveTheSameResults) {
                                                        {"Q8_0", "m.gguf"},
                                                        {"FP16", "m.gguf"}};
   for (const auto &[type, name] : cases) {
-    SCOPED_TRACE(type + " " + name);
+    SCOPED_TRACE(fmt::format("{} {}", type, name));
     const std::string ini = backbone("model_tensor_type=" + type + "-FP32");
     save(ini, name);
     const auto whole = loaded(ini, 0);

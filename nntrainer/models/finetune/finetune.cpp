@@ -1,6 +1,7 @@
 #include "nntrainer/models/finetune/finetune.h"
 
 #include "nntrainer/formats/ini.h"
+#include "nntrainer/models/checksum.h"
 #include "nntrainer/models/finetune/adapter_files.h"
 #include "nntrainer/models/finetune/packed_samples.h"
 #include "nntrainer/models/finetune/training_description.h"
@@ -56,6 +57,14 @@ void check_floats(const Pretrained &base) {
 
 std::string layers_of(const Description &description) {
   return print_ini({.layers = description.layers});
+}
+
+/// A row of each weight tells apart even models that were tuned from one another.
+uint64_t checksum_of(const Pretrained &base) {
+  Checksum checksum;
+  for (const auto &[name, weight] : base.weights)
+    checksum.add(weight.rows(0, 1).tensor.bytes());
+  return checksum.value;
 }
 
 class Finetuning {
@@ -161,6 +170,9 @@ private:
       fail("{}: that run had another model, adapter or context; repeat its options to resume it",
            state_path);
     Snapshot saved = file.snapshot(model.graph, {}, Frozen::LeftOut);
+    if (!saved.training || saved.training->progress.base_checksum != checksum_of(result.base))
+      fail("{}: that run had other weights than those of {}; repeat its options to resume it",
+           state_path, files.path);
     for (size_t index = 0; index < saved.weights.size(); ++index)
       if (saved.weights[index])
         start.weights[index] = saved.weights[index];
@@ -171,6 +183,7 @@ private:
     if (state_path.empty())
       return;
     Snapshot state = model.snapshot(); // shares the tensors
+    state.training->progress.base_checksum = checksum_of(result.base);
     for (size_t index = 0; index < state.weights.size(); ++index)
       if (!model.graph.weights[index].trains)
         state.weights[index] = {};

@@ -4,6 +4,7 @@
 #include "nntrainer/base/text.h"
 #include "nntrainer/models/language/generation.h"
 #include "nntrainer/text/chat_template.h"
+#include "nntrainer/text/tokenizer/unicode.h"
 
 #include <nlohmann/json.hpp>
 
@@ -166,9 +167,12 @@ bool holds_records(const std::string &path, std::string_view text) {
   const std::string extension = extension_of(path);
   if (extension == ".csv" || extension == ".tsv")
     fail("{}: fine-tuning takes plain text or JSON Lines, not a table", path);
+  if (extension.find("json") != std::string::npos)
+    return true;
   text = trim(text);
-  return extension.find("json") != std::string::npos ||
-         is_sample(Json::parse(text.substr(0, text.find('\n')), nullptr, false));
+  const Json first =
+      Json::parse(text.starts_with('[') ? text : text.substr(0, text.find('\n')), nullptr, false);
+  return is_sample(first.is_array() && !first.empty() ? first[0] : first);
 }
 
 } // namespace
@@ -176,8 +180,9 @@ bool holds_records(const std::string &path, std::string_view text) {
 std::vector<TextSample> read_text_samples(const std::string &path, const Pretrained &model,
                                           size_t context, const Warn &warn) {
   const std::string text = read_text(path);
-  if (text.find('\0') != std::string::npos)
-    fail("{}: this is not UTF-8 text; save it in that encoding", path);
+  if (const size_t bad = std::min(text.find('\0'), tokenizer::valid_size(text)); bad < text.size())
+    fail("{}:{}: this is not UTF-8 text; save it in that encoding", path,
+         1 + std::count(text.data(), &text[bad], '\n'));
   SampleReader reader{model, context};
   if (holds_records(path, text))
     read_records(reader, path, text);

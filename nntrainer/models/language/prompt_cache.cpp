@@ -11,6 +11,7 @@
 namespace nntrainer {
 namespace {
 
+const std::string architecture = "nntrainer-prompt-cache";
 const std::string model_key = "nntrainer.prompt_cache.model";
 const std::string tokens_key = "nntrainer.prompt_cache.tokens";
 const std::string checksum_key = "nntrainer.prompt_cache.checksum";
@@ -52,9 +53,25 @@ uint64_t checksum_of(const std::vector<TokenId> &tokens, std::span<const Tensor>
   return checksum.value;
 }
 
+/// Whether a file that cannot be parsed is empty, or starts as a cache does.
+bool was_a_cache(const std::string &path) {
+  const InputFile file{path};
+  std::string start(std::min<size_t>(file.size(), 128), ' ');
+  file.read(0, std::as_writable_bytes(std::span{start}));
+  return start.empty() || start.find(architecture) != std::string::npos;
+}
+
 /// Why the file cannot be used, or "" if the decoder now has its tokens.
 std::string restore(Decoder &decoder, const std::string &path, uint64_t model) {
-  const GgufFile file{path};
+  std::optional<GgufFile> opened;
+  try {
+    opened.emplace(path);
+  } catch (const Error &) {
+    if (was_a_cache(path))
+      return "is damaged";
+    throw;
+  }
+  const GgufFile &file = *opened;
   if (!file.find(model_key))
     fail("{}: this is no prompt cache, and will not be overwritten; name another file", path);
   if (file.get<uint64_t>(model_key) != model)
@@ -92,7 +109,7 @@ void save(Decoder &decoder, const std::string &path, uint64_t model) {
   for (const Tensor &state : states)
     tensors.push_back({fmt::format("state.{}", tensors.size()), state});
   const std::pair<std::string, GgufValue> metadata[] = {
-      {"general.architecture", std::string{"nntrainer-prompt-cache"}},
+      {"general.architecture", architecture},
       {model_key, model},
       {tokens_key, tokens},
       {checksum_key, checksum_of(tokens, states)}};
@@ -101,9 +118,10 @@ void save(Decoder &decoder, const std::string &path, uint64_t model) {
 
 } // namespace
 
-void start_from_cache(Decoder &decoder, std::span<const TokenId> tokens, const std::string &path) {
+size_t start_from_cache(Decoder &decoder, std::span<const TokenId> tokens,
+                        const std::string &path) {
   if (tokens.empty())
-    return;
+    return 0;
   const uint64_t model = fingerprint(decoder);
   size_t stored = 0;
   if (std::error_code ignored; std::filesystem::exists(path, ignored)) {
@@ -114,10 +132,11 @@ void start_from_cache(Decoder &decoder, std::span<const TokenId> tokens, const s
           fmt::format("{}: the prompt cache {}, so it is made again", path, fault));
   }
   if (stored == tokens.size())
-    return;
-  decoder.append(tokens.subspan(decoder.keep_start_of(tokens)), tokens.size(),
-                 [](size_t, const Tensor &) {});
+    return stored;
+  const size_t known = decoder.keep_start_of(tokens);
+  decoder.append(tokens.subspan(known), tokens.size(), [](size_t, const Tensor &) {});
   save(decoder, path, model);
+  return known;
 }
 
 } // namespace nntrainer
