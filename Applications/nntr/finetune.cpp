@@ -44,7 +44,7 @@ int run(const Finetune &request) {
   if (report.interrupted)
     note("To go on, run the same command with --resume.");
   report_profile(model, request);
-  return report.interrupted ? 128 + stop_signal() : 0;
+  return report.interrupted ? stop_status() : 0;
 }
 
 } // namespace command

@@ -70,7 +70,7 @@ int run(const Generate &request) {
     return model.chat(messages, options);
   });
   report_profile(model, request);
-  return stop_signal() ? 128 + stop_signal() : 0;
+  return stop_status();
 }
 
 int run(const Chat &request) {
@@ -105,7 +105,7 @@ int run(const Chat &request) {
       status = is_interactive ? 0 : 1;
     }
     if (stop_signal() == SIGTERM || (stop_signal() && !is_interactive))
-      return 128 + stop_signal();
+      return stop_status();
   }
   report_profile(model, request);
   return status;

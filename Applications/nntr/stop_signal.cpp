@@ -47,4 +47,6 @@ void release_stop_signals() {
 
 int stop_signal() { return caught; }
 
+int stop_status() { return stop_signal() ? 128 + stop_signal() : 0; }
+
 } // namespace command

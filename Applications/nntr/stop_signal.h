@@ -11,4 +11,7 @@ void release_stop_signals();
 /// The signal that was recorded, or 0.
 int stop_signal();
 
+/// What a shell reports for a process that this signal ended, or 0 if there was none.
+int stop_status();
+
 } // namespace command

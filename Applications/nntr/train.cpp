@@ -11,9 +11,6 @@
 namespace command {
 namespace {
 
-/// What a shell reports for a process that a signal ended, less the signal's number.
-constexpr int signal_status = 128;
-
 std::string epoch_text(const nntr::EpochReport &report) {
   return fmt::format("epoch {:{}}/{}  {}{}  {:.1f} s", report.epoch,
                      std::to_string(report.epochs).size(), report.epochs, as_text(report.train),
@@ -70,7 +67,7 @@ int run(const Train &request) {
   if (report.test)
     (request.json ? note : print_line)(as_text(*report.test, "test "));
   report_profile(model, request);
-  return report.end == nntr::TrainReport::End::Interrupted ? signal_status + stop_signal() : 0;
+  return report.end == nntr::TrainReport::End::Interrupted ? stop_status() : 0;
 }
 
 } // namespace command

@@ -19,12 +19,9 @@ namespace {
 constexpr size_t usual_context = 512;
 /// Up to this size, an arena is not worth rounding what it saves.
 constexpr size_t small_arena_bytes = size_t{16} << 20;
-/// Code, stacks, the plan, and the pieces of files that are mapped at one time.
-constexpr size_t program_bytes = size_t{16} << 20;
 
 size_t context_of(const Pretrained &base, size_t wanted) {
-  if (wanted > base.context)
-    fail("{}: a context of {} tokens is more than the model's {}", base.path, wanted, base.context);
+  check_context(base, wanted);
   return wanted > 0 ? wanted : std::min(usual_context, base.context);
 }
 
@@ -72,7 +69,7 @@ public:
   Finetuning(Pretrained given, Adapter start, Environment environment, const FinetuneJob &job)
       : job{job}, result{std::move(given), std::move(start)},
         files{with_adapter(result.base, result.adapter)}, context{context_of(files, job.context)},
-        state_path{state_path_of(job.out)},
+        state_path{state_path_of(job.out)}, base_checksum{checksum_of(result.base)},
         model{for_training(in_usual_precision(files), context, job.dropout),
               with_frozen_types(std::move(environment))},
         train_data{open(job.train)}, valid_data{job.valid.empty() ? nullptr : open(job.valid)} {}
@@ -170,7 +167,7 @@ private:
       fail("{}: that run had another model, adapter or context; repeat its options to resume it",
            state_path);
     Snapshot saved = file.snapshot(model.graph, {}, Frozen::LeftOut);
-    if (!saved.training || saved.training->progress.base_checksum != checksum_of(result.base))
+    if (!saved.training || saved.training->progress.base_checksum != base_checksum)
       fail("{}: that run had other weights than those of {}; repeat its options to resume it",
            state_path, files.path);
     for (size_t index = 0; index < saved.weights.size(); ++index)
@@ -183,7 +180,7 @@ private:
     if (state_path.empty())
       return;
     Snapshot state = model.snapshot(); // shares the tensors
-    state.training->progress.base_checksum = checksum_of(result.base);
+    state.training->progress.base_checksum = base_checksum;
     for (size_t index = 0; index < state.weights.size(); ++index)
       if (!model.graph.weights[index].trains)
         state.weights[index] = {};
@@ -246,6 +243,7 @@ private:
   const Pretrained files;
   const size_t context;
   const std::string state_path;
+  const uint64_t base_checksum;
   Model model;
   const std::shared_ptr<const Dataset> train_data, valid_data;
 

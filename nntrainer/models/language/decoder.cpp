@@ -5,8 +5,6 @@
 namespace nntrainer {
 namespace {
 
-/// Code, stacks, the pieces of files that are mapped at one time, and what sampling takes.
-constexpr size_t program_bytes = size_t{16} << 20;
 /// The graph, the plan and the stores, by measurement.
 constexpr size_t bookkeeping_bytes_per_weight = 2048;
 
@@ -18,9 +16,7 @@ Description chunked(const Pretrained &files, const DecoderOptions &options) {
 }
 
 Environment for_decoding(Environment environment, const Pretrained &files, size_t context) {
-  if (context > files.context)
-    fail("{}: a context of {} tokens is more than the model's {}", files.path, context,
-         files.context);
+  check_context(files, context);
   environment.context = context > 0 ? context : files.context;
   environment.stored_type = stored_types(files);
   return environment;

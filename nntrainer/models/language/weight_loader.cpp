@@ -108,6 +108,12 @@ std::function<std::optional<DataType>(const std::string &)> stored_types(const P
   };
 }
 
+void check_context(const Pretrained &files, size_t tokens) {
+  if (tokens > files.context)
+    fail("{}: a context of {} tokens is more than the model's {}", files.path, tokens,
+         files.context);
+}
+
 Description in_usual_precision(const Pretrained &files) {
   Description description = files.description;
   const auto is_narrow = [](const auto &named) { return is_quantized(named.second.type); };

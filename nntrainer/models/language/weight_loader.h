@@ -4,6 +4,13 @@
 
 namespace nntrainer {
 
+/// What a memory limit must leave for code, stacks, sampling, and the pieces of files that are
+/// mapped at one time.
+constexpr size_t program_bytes = size_t{16} << 20;
+
+/// Throws if the model does not know so many positions.
+void check_context(const Pretrained &files, size_t tokens);
+
 /// For GraphOptions::stored_type. It refers to `files`.
 std::function<std::optional<DataType>(const std::string &)> stored_types(const Pretrained &files);
 
