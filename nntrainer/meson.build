@@ -21,6 +21,7 @@ engine = static_library(
   include_directories: root_include,
   dependencies: engine_deps,
   link_whole: engine_backends,
+  gnu_symbol_visibility: 'inlineshidden',
 )
 engine_dep = declare_dependency(
   link_with: engine,
