@@ -1,18 +1,41 @@
 api_include = include_directories('include')
-
-nntr_lib = static_library(
-  'nntr',
-  files(
-    'src/finetune.cpp',
-    'src/language.cpp',
-    'src/model.cpp',
-    'src/saving.cpp',
-    'src/state.cpp',
-    'src/summary.cpp',
-    'src/tokenizer.cpp',
-  ),
-  cpp_args: '-DNNTR_VERSION="@0@"'.format(meson.project_version()),
-  include_directories: api_include,
-  dependencies: engine_dep,
+api_headers = files(
+  'include/nntr/data.h',
+  'include/nntr/language.h',
+  'include/nntr/model.h',
+  'include/nntr/reports.h',
+  'include/nntr/tokenizer.h',
 )
-nntr_dep = declare_dependency(link_with: nntr_lib, include_directories: api_include)
+api_sources = files(
+  'src/finetune.cpp',
+  'src/language.cpp',
+  'src/model.cpp',
+  'src/saving.cpp',
+  'src/state.cpp',
+  'src/summary.cpp',
+  'src/tokenizer.cpp',
+)
+
+# The functions, type information and virtual tables of a namespace, given as the linker spells it.
+# A pattern of plain names would also match the standard templates that return one of our types.
+namespace_symbols = '_ZN@0@*; _ZNK@0@*; _ZT[ISV]N@0@*;'
+
+# Each entry is installed as a shared and a static library, with its headers, a pkg-config file and
+# a CMake target. Within the project it is `<name>_dep`, or `<name>_static_dep`.
+libraries = {
+  'nntr': {
+    'library': 'nntrainer',
+    'soversion': '0',
+    'package': 'nntrainer',
+    'description': 'Trains and runs neural networks on the device',
+    'sources': api_sources,
+    'headers': api_headers,
+    'include': api_include,
+    'header_folder': 'nntr',
+    'exports': namespace_symbols.format('4nntr'),
+    'standard': 'cxx_std_20', # that its headers need, as CMake names it
+    'requires': [], # earlier entries
+    'dependencies': [engine_dep], # that its headers do not show
+  },
+}
+subdir('packaging')

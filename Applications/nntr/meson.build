@@ -23,4 +23,5 @@ nntr_command = executable(
   ),
   dependencies: [nntr_dep, fmt_dep, dependency('CLI11'), dependency('nlohmann_json')],
   install: true,
+  install_rpath: program_rpath,
 )

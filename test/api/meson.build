@@ -2,7 +2,7 @@ test(
   'api',
   executable(
     'test_api', 'adapter_test.cpp',
-    dependencies: [test_deps, nntr_dep], override_options: test_options,
+    dependencies: [test_deps, nntr_static_dep], override_options: test_options,
   ),
   protocol: 'gtest',
 )
