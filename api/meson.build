@@ -1,19 +1,25 @@
 api_include = include_directories('include')
 api_headers = files(
   'include/nntr/data.h',
+  'include/nntr/description.h',
+  'include/nntr/extension.h',
   'include/nntr/language.h',
   'include/nntr/model.h',
   'include/nntr/reports.h',
   'include/nntr/tokenizer.h',
 )
 api_sources = files(
+  'src/description.cpp',
   'src/finetune.cpp',
   'src/language.cpp',
   'src/model.cpp',
+  'src/own_layers.cpp',
+  'src/own_optimizers.cpp',
   'src/saving.cpp',
   'src/state.cpp',
   'src/summary.cpp',
   'src/tokenizer.cpp',
+  'src/weights.cpp',
 )
 
 # The functions, type information and virtual tables of a namespace, given as the linker spells it.

@@ -48,11 +48,21 @@ engine::Adapter starting_adapter(const engine::Pretrained &base, const engine::A
 
 void Model::use_adapter(const std::string &path) {
   expect_pretrained(state->described.get());
+  state->expect_idle("switch adapters");
   state->switch_to(path.empty() ? engine::Adapter{} : engine::read_adapter(path, state->base));
+}
+
+void Model::save_adapter(const std::string &path) {
+  expect_pretrained(state->described.get());
+  if (state->adapter.empty())
+    engine::fail("{}: the model has no adapter to save; fine-tune it, or give it one", path);
+  engine::write_adapter(path, state->adapter, state->base);
 }
 
 FinetuneReport Model::finetune(const FinetuneOptions &options) {
   expect_pretrained(state->described.get());
+  state->expect_idle("fine-tune");
+  const State::Call call{*state};
   engine::Environment environment = state->decoder->model.environment;
   environment.context = 0;
   environment.stored_type = nullptr;
@@ -71,7 +81,7 @@ FinetuneReport Model::finetune(const FinetuneOptions &options) {
                           .steps = options.steps,
                           .memory_limit = state->decoding.memory_limit,
                           .resident_before = state->resident_before,
-                          .should_stop = options.should_stop};
+                          .should_stop = call.or_cancelled(options.should_stop)};
   if (options.on_step)
     job.on_step = [&](const engine::TuningStep &step) {
       options.on_step({step.step, step.steps, step.loss, step.tokens / step.seconds});

@@ -28,7 +28,8 @@ engine::Sampling sampling_of(const GenerateOptions &given,
 
 /// The first `fixed` tokens of the prompt are those for the cache file.
 Generation run(engine::Decoder &decoder, std::span<const engine::TokenId> prompt, size_t fixed,
-               bool is_answer, const GenerateOptions &options) {
+               bool is_answer, const GenerateOptions &options,
+               const std::function<bool()> &should_stop) {
   engine::check_prompt(decoder, prompt);
   size_t known = prompt.size();
   if (!options.cache_file.empty() && decoder.keep_start_of(prompt) < fixed)
@@ -41,7 +42,7 @@ Generation run(engine::Decoder &decoder, std::span<const engine::TokenId> prompt
                         .stop_strings = options.stop,
                         .starts_text = is_answer,
                         .on_text = options.on_text,
-                        .should_stop = options.should_stop});
+                        .should_stop = should_stop});
   using enum Generation::Finish;
   return {std::move(result.text), std::move(result.tokens),
           result.end == engine::Generated::End::Stop     ? Stop
@@ -53,13 +54,18 @@ Generation run(engine::Decoder &decoder, std::span<const engine::TokenId> prompt
 } // namespace
 
 Generation Model::generate(std::string_view prompt, const GenerateOptions &options) {
+  state->expect_idle("generate");
+  const State::Call call{*state};
   engine::Decoder &decoder = state->language_model();
   const auto ids = engine::prompt_tokens(decoder.files.required_tokenizer(), prompt,
                                          engine::Tokenizer::Specials::Parsed);
-  return run(decoder, ids, ids.size(), prompt.empty(), options);
+  return run(decoder, ids, ids.size(), prompt.empty(), options,
+             call.or_cancelled(options.should_stop));
 }
 
 Generation Model::chat(std::span<const Message> messages, const GenerateOptions &options) {
+  state->expect_idle("chat");
+  const State::Call call{*state};
   engine::Decoder &decoder = state->language_model();
   const engine::Pretrained &files = decoder.files;
   if (files.chat_template.empty())
@@ -87,19 +93,26 @@ Generation Model::chat(std::span<const Message> messages, const GenerateOptions 
       const auto other = format.encode(turns, true, variables);
       fixed = std::min<size_t>(fixed, std::ranges::mismatch(ids, other).in1 - ids.begin());
     }
-  return run(decoder, ids, fixed, true, options);
+  return run(decoder, ids, fixed, true, options, call.or_cancelled(options.should_stop));
 }
 
 Perplexity Model::perplexity(std::string_view text, const PerplexityOptions &options) {
   constexpr size_t usual_window = 512;
+  state->expect_idle("score a text");
+  const State::Call call{*state};
   engine::Decoder &decoder = state->language_model();
   const engine::TextScore score = engine::score_text(
       decoder, text, options.window.value_or(std::min(usual_window, decoder.context())),
-      options.on_window);
+      [&](size_t done, size_t windows) {
+        call.throw_if_cancelled();
+        if (options.on_window)
+          options.on_window(done, windows);
+      });
   return {std::exp(score.loss_sum / score.tokens), score.tokens};
 }
 
 TokenRates Model::benchmark_tokens(const TokenBenchmarkOptions &options) {
+  state->expect_idle("time its tokens");
   const auto rate = [&](size_t count, bool as_prompt) -> std::optional<double> {
     if (count == 0)
       return std::nullopt;

@@ -1,14 +1,15 @@
 #include "api/src/state.h"
 
+#include "api/src/description.h"
 #include "api/src/summary.h"
 
 #include "nntrainer/formats/ini.h"
 
 #include "nntrainer/models/benchmark.h"
 #include "nntrainer/models/budget.h"
-#include "nntrainer/models/inference.h"
 #include "nntrainer/models/language/logits.h"
 #include "nntrainer/models/quantization.h"
+#include "nntrainer/models/redescription.h"
 #include "nntrainer/models/trainer.h"
 #include "nntrainer/tensor/cpu_backend/kernels.h"
 
@@ -43,6 +44,12 @@ std::unique_ptr<engine::Model> in_wanted_type(std::unique_ptr<engine::Model> mod
                               : engine::with_weight_type(*model, weight_type(options.type)).model;
 }
 
+engine::Description with_layers(engine::Description description) {
+  if (description.layers.empty())
+    engine::fail("the description has no layers");
+  return description;
+}
+
 Model with_adapter(Model model, const LoadOptions &options) {
   if (!options.adapter.empty())
     model.use_adapter(options.adapter);
@@ -50,7 +57,7 @@ Model with_adapter(Model model, const LoadOptions &options) {
 }
 
 engine::DataSource source_of(const Data &data) {
-  return {data.paths, data.label_column, data.arrays};
+  return {data.paths, data.label_column, data.arrays, data.generator};
 }
 
 Metrics metrics_of(const engine::Score &score) {
@@ -81,7 +88,8 @@ Model::~Model() = default;
 Model Model::load(const std::string &path, const LoadOptions &options) {
   const size_t resident_before = engine::resident_bytes();
   engine::Environment environment = environment_of(options);
-  auto state = std::make_unique<State>(State{.decoding = decoding_of(options)});
+  auto state = std::make_unique<State>();
+  state->decoding = decoding_of(options);
   if (!engine::is_pretrained(path)) {
     state->described = in_wanted_type(
         engine::Model::open(path, options.weights, options.overrides, environment), options);
@@ -107,22 +115,44 @@ Model Model::load(const std::string &path, const LoadOptions &options) {
 }
 
 Model Model::from_ini(std::string_view text, const LoadOptions &options) {
-  const engine::Environment environment = environment_of(options);
-  engine::Description description = engine::parse_ini(text, "INI text", environment.warn);
+  Description description;
+  description.state->sections = engine::parse_ini(text, "INI text", environment_of(options).warn);
+  return from_description(description, options);
+}
+
+Model Model::from_description(const Description &description, const LoadOptions &options) {
+  engine::Description sections = with_layers(description.state->sections);
   for (const std::string &assignment : options.overrides)
-    engine::apply_override(description, assignment);
-  auto model = std::make_unique<engine::Model>(std::move(description), environment);
+    engine::apply_override(sections, assignment);
+  auto model = std::make_unique<engine::Model>(std::move(sections), environment_of(options));
   if (!options.weights.empty())
     model->load(options.weights, engine::format_of(options.weights));
-  return with_adapter(
-      Model{std::make_unique<State>(State{.described = in_wanted_type(std::move(model), options),
-                                          .decoding = decoding_of(options)})},
-      options);
+  auto state = std::make_unique<State>();
+  state->described = in_wanted_type(std::move(model), options);
+  state->decoding = decoding_of(options);
+  return with_adapter(Model{std::move(state)}, options);
 }
+
+void Model::redescribe(const Description &description) {
+  engine::Model &model = state->described_model("be described anew");
+  state->expect_idle("be described anew");
+  state->drop_runners();
+  state->described = redescribed(model, with_layers(description.state->sections));
+}
+
+Description Model::description() const {
+  Description description;
+  description.state->sections = state->model().description;
+  return description;
+}
+
+void Model::cancel() noexcept { state->is_cancelled = true; }
 
 TrainReport Model::train(const TrainOptions &options) {
   engine::Model &model = state->described_model("train on samples");
-  state->decoder.reset();
+  state->expect_idle("train");
+  const State::Call call{*state};
+  state->drop_runners();
   const size_t epochs = options.epochs.value_or(model.settings.epochs);
   engine::TrainingJob job{.train = source_of(options.train),
                           .valid = source_of(options.valid),
@@ -130,7 +160,7 @@ TrainReport Model::train(const TrainOptions &options) {
                           .epochs = epochs,
                           .out = options.out,
                           .resume = options.resume,
-                          .should_stop = options.should_stop};
+                          .should_stop = call.or_cancelled(options.should_stop)};
   if (options.on_step)
     job.on_batch = [&](const engine::Progress &now, const engine::Batch &) {
       options.on_step({now.epochs + 1, epochs, now.score.samples, now.data_size, now.score.loss()});
@@ -153,30 +183,44 @@ Metrics Model::evaluate(const Data &data, const EvaluateOptions &options) {
   engine::Model &model = state->described_model("be scored on samples; use perplexity");
   if (const std::string lack = model.lacks_for_evaluation(); !lack.empty())
     engine::fail("{}", lack);
+  const State::Call call{*state};
+  state->predictor.reset();
   engine::Confusion confusion;
-  Metrics metrics = metrics_of(*engine::evaluate(model, *open_for_inference(model, data, true),
-                                                 options.confusion ? &confusion : nullptr));
+  const auto score = engine::evaluate(model, *open_for_inference(model, data, true),
+                                      options.confusion ? &confusion : nullptr,
+                                      [&] { return state->is_cancelled.load(); });
+  if (!score)
+    throw Cancelled{};
+  Metrics metrics = metrics_of(*score);
   metrics.confusion = std::move(confusion);
   return metrics;
 }
 
 void Model::predict(const Data &data, const std::function<void(const Predictions &)> &on_batch) {
   if (is_pretrained())
+    state->expect_idle("predict");
+  const State::Call call{*state};
+  const auto hand_over = [&](const Predictions &batch) {
+    call.throw_if_cancelled();
+    on_batch(batch);
+  };
+  if (is_pretrained())
     return engine::predict_logits(state->language_model(), source_of(data),
                                   [&](size_t number, size_t total, std::span<const float> logits) {
-                                    on_batch({number, 1, total, {logits}});
+                                    hand_over({number, 1, total, {logits}});
                                   });
+
   const auto dataset = open_for_inference(state->model(), data, false);
   Predictions batch{.total_samples = dataset->size()};
-  engine::predict(state->model(), *dataset,
-                  [&](size_t first, std::span<const engine::Tensor> outputs) {
-                    batch.first_sample = first;
-                    batch.samples = outputs.front().size(0);
-                    batch.outputs.clear();
-                    for (const engine::Tensor &output : outputs)
-                      batch.outputs.emplace_back(output.values());
-                    on_batch(batch);
-                  });
+  state->predictor_for_call()->run(*dataset,
+                                   [&](size_t first, std::span<const engine::Tensor> outputs) {
+                                     batch.first_sample = first;
+                                     batch.samples = outputs.front().size(0);
+                                     batch.outputs.clear();
+                                     for (const engine::Tensor &output : outputs)
+                                       batch.outputs.emplace_back(output.values());
+                                     hand_over(batch);
+                                   });
 }
 
 std::vector<float> Model::predict(const Data &data) {
@@ -188,9 +232,14 @@ std::vector<float> Model::predict(const Data &data) {
 }
 
 void Model::predict_to_file(const Data &data, const std::string &path) {
-  if (is_pretrained())
+  if (is_pretrained()) {
+    state->expect_idle("predict");
     return engine::predict_logits_to_npy(state->language_model(), source_of(data), path);
-  engine::predict_to_npy(state->model(), *open_for_inference(state->model(), data, false), path);
+  }
+  const State::Call call{*state};
+  state->predictor.reset();
+  engine::predict_to_npy(state->model(), *open_for_inference(state->model(), data, false), path,
+                         [&] { call.throw_if_cancelled(); });
 }
 
 bool Model::is_pretrained() const { return !state->described; }
@@ -205,6 +254,8 @@ Summary Model::summary() const {
     summary.inference_bytes = state->decoder->planned_bytes();
     summary.inference_memory.reset();
     summary.trainable_parameters = 0;
+    for (size_t index = 0; const engine::Weight &weight : state->model().graph.weights)
+      summary.weights[index++].trainable = is_adapter_weight(weight);
   }
   return summary;
 }
@@ -214,6 +265,7 @@ std::string Model::ini() const { return engine::print_ini(state->model().descrip
 const std::vector<std::string> &Model::class_names() const { return state->model().class_names(); }
 
 BenchmarkReport Model::benchmark(const BenchmarkOptions &options) {
+  state->predictor.reset();
   std::vector<double> times = engine::time_steps(
       state->described_model("time steps; time its tokens"), !options.inference, options.seconds);
   std::ranges::sort(times);

@@ -13,8 +13,9 @@ namespace engine = nntrainer;
 namespace {
 
 void save_as_it_is(engine::Model &model, const std::string &path, const SaveOptions &options) {
-  if (engine::extension_of(path) != ".ini")
-    return model.save(path, engine::format_of(path), !options.weights_only);
+  const std::string name = name_in_format(path, options.format);
+  if (engine::extension_of(name) != ".ini")
+    return model.save(path, engine::format_of(name), !options.weights_only);
   engine::AtomicFile file{path};
   file.write(engine::print_ini(model.description));
   file.commit();
@@ -38,7 +39,7 @@ std::vector<WeightReport> save_retyped(engine::Model &model, const std::string &
 std::vector<WeightReport> save_pretrained(engine::Model &model, const engine::Pretrained &base,
                                           const engine::Adapter &adapter, const std::string &path,
                                           const SaveOptions &options) {
-  if (engine::extension_of(path) != ".gguf")
+  if (engine::extension_of(name_in_format(path, options.format)) != ".gguf")
     engine::fail("{}: a pretrained language model is written as .gguf, or its description as .ini",
                  path);
   const engine::Warn &warn = model.environment.warn;
@@ -74,7 +75,7 @@ std::vector<WeightReport> save_pretrained(engine::Model &model, const engine::Pr
 } // namespace
 
 std::vector<WeightReport> Model::save(const std::string &path, const SaveOptions &options) {
-  if (is_pretrained() && engine::extension_of(path) != ".ini")
+  if (is_pretrained() && engine::extension_of(name_in_format(path, options.format)) != ".ini")
     return save_pretrained(state->model(), state->base, state->adapter, path, options);
   if (!is_pretrained() && !options.type.empty())
     return save_retyped(*state->described, path, options);

@@ -8,6 +8,34 @@ nntrainer::DataType weight_type(std::string_view name) {
   return nntrainer::Value<nntrainer::WeightType>::parse(name).type;
 }
 
+std::function<bool()>
+Model::State::Call::or_cancelled(const std::function<bool()> &should_stop) const {
+  return [this, &should_stop] { return state.is_cancelled || (should_stop && should_stop()); };
+}
+
+void Model::State::Call::throw_if_cancelled() const {
+  if (state.is_cancelled)
+    throw Cancelled{};
+}
+
+void Model::State::expect_idle(std::string_view action) const {
+  if (open_calls > 0)
+    nntrainer::fail("a model cannot {} within one of its own callbacks", action);
+}
+
+void Model::State::drop_runners() {
+  predictor.reset();
+  decoder.reset();
+}
+
+std::shared_ptr<nntrainer::Predictor> Model::State::predictor_for_call() {
+  if (open_calls > 1)
+    return std::make_shared<nntrainer::Predictor>(*described);
+  if (!predictor)
+    predictor = std::make_shared<nntrainer::Predictor>(*described);
+  return predictor;
+}
+
 nntrainer::Model &Model::State::described_model(std::string_view action) const {
   if (!described)
     nntrainer::fail("{}: a pretrained language model cannot {}", decoder->files.path, action);
@@ -16,6 +44,7 @@ nntrainer::Model &Model::State::described_model(std::string_view action) const {
 
 nntrainer::Decoder &Model::State::language_model() {
   if (!decoder) {
+    predictor.reset();
     nntrainer::Pretrained files = nntrainer::as_language_model(*described);
     // The decoder packs its matrices from these, which stay in memory.
     decoding.spent_bytes = 0;

@@ -2,14 +2,51 @@
 
 #include "nntr/model.h"
 #include "nntrainer/models/finetune/adapter.h"
+#include "nntrainer/models/inference.h"
 #include "nntrainer/models/language/decoder.h"
+
+#include <atomic>
 
 namespace nntr {
 
 /// Of LoadOptions::type.
 nntrainer::DataType weight_type(std::string_view name);
 
+/// A name whose extension is `format`, if that is given.
+inline std::string name_in_format(const std::string &path, const std::string &format) {
+  return format.empty() ? path : path + '.' + format;
+}
+
+inline bool is_adapter_weight(const nntrainer::Weight &weight) {
+  return weight.spec.name == "loraA" || weight.spec.name == "loraB";
+}
+
 struct Model::State {
+  /// Lasts as long as a call that runs the model, whose callbacks may make further calls.
+  class Call {
+  public:
+    explicit Call(State &state) : state{state} {
+      if (state.open_calls++ == 0)
+        state.is_cancelled = false;
+    }
+    Call(const Call &) = delete;
+    ~Call() { --state.open_calls; }
+
+    /// Says yes after Model::cancel too.
+    std::function<bool()> or_cancelled(const std::function<bool()> &should_stop) const;
+    void throw_if_cancelled() const;
+
+  private:
+    State &state;
+  };
+
+  /// Throws within a callback, as `action` would take away what the running call uses.
+  void expect_idle(std::string_view action) const;
+  /// Before a described model's weights change, or other work needs the memory.
+  void drop_runners();
+  /// The one that is kept; within a callback, a new one, as the outer call may use or outdate that.
+  std::shared_ptr<nntrainer::Predictor> predictor_for_call();
+
   /// The model of either kind; for a pretrained one, the decoder's.
   nntrainer::Model &model() const { return described ? *described : decoder->model; }
   /// Throws for a pretrained language model, which cannot do `action`.
@@ -25,6 +62,11 @@ struct Model::State {
   /// For a described model, it is made when needed, and dropped when the weights change.
   std::unique_ptr<nntrainer::Decoder> decoder;
   nntrainer::DecoderOptions decoding;
+  /// Likewise. A running call shares it.
+  std::shared_ptr<nntrainer::Predictor> predictor;
+
+  size_t open_calls = 0;
+  std::atomic<bool> is_cancelled = false;
 
   /// What a pretrained model's decoder is made of.
   nntrainer::Pretrained base;

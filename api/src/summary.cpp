@@ -47,6 +47,7 @@ LayerSummary summarize(const Graph &graph, const Node &node) {
   }
   for (size_t index : node.weights) {
     const nntrainer::Weight &weight = graph.weights[index];
+    layer.weights.push_back(index);
     if (weight.layer != node.name)
       continue;
     layer.weight_bytes += nntrainer::resting_bytes(weight);
@@ -82,8 +83,14 @@ Summary summarize(const nntrainer::Model &model) {
   for (const Node &node : graph.nodes)
     if (!node.is_reorder)
       summary.parameters += summary.layers.emplace_back(summarize(graph, node)).parameters;
-  for (const nntrainer::Weight &weight : graph.weights)
-    summary.trainable_parameters += weight.trains ? weight.spec.shape.elements() : 0;
+  for (const nntrainer::Weight &weight : graph.weights) {
+    const nntrainer::Shape &shape = weight.spec.shape;
+    summary.trainable_parameters += weight.trains ? shape.elements() : 0;
+    summary.weights.push_back({weight.name(),
+                               {shape.begin(), shape.end()},
+                               std::string{traits_of(weight.type).name},
+                               weight.trains});
+  }
 
   // Data with named classes makes a classifier of a model, whatever its loss.
   if (Port &first = summary.outputs.front(); model.class_names().size() > 1)

@@ -13,7 +13,8 @@ const Setting *SectionReader::take(std::string_view key, const Rule &rule) {
 }
 
 void SectionReader::reject(const Setting &setting, const Error &cause) const {
-  fail("{} {} = {}: {}", section.place(setting.key), setting.key, setting.value, cause.what());
+  throw SettingError{fmt::format("{} {} = {}: {}", section.place(setting.key), setting.key,
+                                 setting.value, cause.what())};
 }
 
 void SectionReader::finish(std::string_view owner) const {
@@ -21,8 +22,9 @@ void SectionReader::finish(std::string_view owner) const {
     if (std::ranges::find(known, setting.key) != known.end())
       continue;
     const std::string hint = did_you_mean(setting.key, known);
-    fail("{} {} has no property \"{}\"{}", section.place(setting.key), owner, setting.key,
-         hint.empty() ? "; it has " + join(known, ", ") : hint);
+    throw SettingError{fmt::format("{} {} has no property \"{}\"{}", section.place(setting.key),
+                                   owner, setting.key,
+                                   hint.empty() ? "; it has " + join(known, ", ") : hint)};
   }
   if (!missing.empty())
     fail("{} {} needs {}", section.place(), owner, join(missing, " and "));

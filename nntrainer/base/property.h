@@ -21,6 +21,12 @@ template <class Options, class T> struct Property {
   std::string_view meaning;
 };
 
+/// An unknown key or a bad value: a fault that no further setting could mend.
+class SettingError : public Error {
+public:
+  using Error::Error;
+};
+
 /// Reads one section into any number of options structs, and then objects to what is left over.
 class SectionReader {
 public:
@@ -33,6 +39,16 @@ public:
     return options;
   }
 
+  /// One key that is in no table. The reader keeps the view of its name.
+  template <class T> std::optional<T> read_key(std::string_view key, const Rule &rule = {}) {
+    const Setting *setting = take(key, rule);
+    try {
+      return setting ? std::make_optional<T>(Value<T>::parse(setting->value, rule)) : std::nullopt;
+    } catch (const Error &error) {
+      reject(*setting, error);
+    }
+  }
+
   /// Accepts a key that the caller reads by other means, or that has no effect.
   void allow(std::string_view key) { known.push_back(key); }
 
@@ -43,13 +59,8 @@ public:
 private:
   template <class Options, class Base, class T>
   void read_one(Options &options, const Property<Base, T> &property) {
-    if (const Setting *setting = take(property.key, property.rule)) {
-      try {
-        options.*property.member = Value<T>::parse(setting->value, property.rule);
-      } catch (const Error &error) {
-        reject(*setting, error);
-      }
-    }
+    if (std::optional<T> value = read_key<T>(property.key, property.rule))
+      options.*property.member = std::move(*value);
   }
 
   const Setting *take(std::string_view key, const Rule &rule);

@@ -45,18 +45,22 @@ public:
     sample.resize(fields.size());
   }
 
-  /// Reads `count` samples from position `first` of `order`, which is empty for the data's own.
-  void fill(std::span<const size_t> order, size_t first, size_t count) noexcept {
+  /// Reads up to `most` samples from position `first` of `order`, which is empty for the data's
+  /// own. It returns whether the pass ends here.
+  bool fill(std::span<const size_t> order, size_t first, size_t most) noexcept {
     failure = nullptr;
     try {
+      batch = {std::span{tensors}.first(inputs), std::span{tensors}.subspan(inputs), 0};
+      for (size_t at = first; batch.size < most && !batch.is_last; ++at) {
+        read_sample(order.empty() ? at : order[at], batch.size++);
+        batch.is_last = at + 1 == data.size() || data.has_ended();
+      }
       for (size_t i = 0; i < fields.size(); ++i)
-        tensors[i] = Tensor{memory[i].data(), fields[i].shape.with(0, count)};
-      batch = {std::span{tensors}.first(inputs), std::span{tensors}.subspan(inputs), count};
-      for (size_t row = 0; row < count; ++row)
-        read_sample(order.empty() ? first + row : order[first + row], row);
+        tensors[i] = Tensor{memory[i].data(), fields[i].shape.with(0, batch.size)};
     } catch (...) {
       failure = std::current_exception();
     }
+    return batch.is_last || failure;
   }
 
   const Batch *result() const {
@@ -68,7 +72,7 @@ public:
 private:
   void read_sample(size_t index, size_t row) {
     for (size_t i = 0; i < fields.size(); ++i)
-      sample[i] = tensors[i].data() + row * fields[i].shape.elements();
+      sample[i] = reinterpret_cast<float *>(memory[i].data()) + row * fields[i].shape.elements();
     data.read(index, sample);
     for (size_t i = 0; i < fields.size(); ++i) {
       const std::span values{sample[i], fields[i].shape.elements()};
@@ -96,9 +100,8 @@ private:
 /// Batch k of a pass lives in buffer k % 2. The reader may fill it once batch k - 2 is released.
 struct BatchLoader::State {
   State(const Dataset &data, const SampleFormat &format, size_t batch_size)
-      : samples{data.size()}, batch_size{batch_size},
-        buffers{{data, format, batch_size}, {data, format, batch_size}},
-        reader{[this] { read_ahead(); }} {}
+      : data{data}, batch_size{batch_size},
+        buffers{{data, format, batch_size}, {data, format, batch_size}} {}
 
   ~State() {
     {
@@ -106,45 +109,52 @@ struct BatchLoader::State {
       stopping = true;
     }
     changed.notify_all();
-    reader.join();
+    if (reader.joinable())
+      reader.join();
   }
 
   void read_ahead() {
     std::unique_lock lock{mutex};
     while (true) {
       changed.wait(lock,
-                   [&] { return stopping || filled < std::min(batches, released + buffer_count); });
+                   [&] { return stopping || (!has_ended && filled < released + buffer_count); });
       if (stopping)
         return;
-      const size_t first = skipped + filled * batch_size;
-      BatchBuffer &buffer = buffers[filled % buffer_count];
-      filling = true;
-      lock.unlock();
-      buffer.fill(order, first, std::min(batch_size, samples - first));
-      lock.lock();
-      filling = false;
-      ++filled;
+      fill_next(lock);
       changed.notify_all();
     }
   }
 
-  const size_t samples, batch_size;
+  void fill_next(std::unique_lock<std::mutex> &lock) {
+    const size_t first = skipped + filled * batch_size;
+    BatchBuffer &buffer = buffers[filled % buffer_count];
+    filling = true;
+    lock.unlock();
+    const bool is_last = buffer.fill(order, first, batch_size);
+    lock.lock();
+    filling = false;
+    has_ended |= is_last;
+    ++filled;
+  }
+
+  const Dataset &data;
+  const size_t batch_size;
   BatchBuffer buffers[buffer_count];
   std::vector<size_t> order;
 
   std::mutex mutex;
   std::condition_variable changed;
   size_t skipped = 0;
-  size_t batches = 0, filled = 0, taken = 0, released = 0;
-  bool filling = false, stopping = false;
-
-  std::thread reader; ///< last, so that it starts when all else is ready
+  size_t filled = 0, taken = 0, released = 0;
+  bool has_ended = true, filling = false, stopping = false;
+  std::thread reader;
 };
 
 BatchLoader::BatchLoader(const Dataset &data, const SampleFormat &format, size_t batch_size) {
   if (batch_size == 0)
     fail("the batch size must be at least 1");
-  state = std::make_unique<State>(data, format, batch_size);
+  state = std::make_unique<State>(
+      data, format, data.is_stream() ? batch_size : std::min(batch_size, data.size()));
 }
 
 BatchLoader::~BatchLoader() = default;
@@ -160,23 +170,27 @@ size_t BatchLoader::planned_bytes(const SampleFormat &format, size_t batch_size)
 void BatchLoader::start(std::optional<Random> shuffle, size_t skipped) {
   State &s = *state;
   std::unique_lock lock{s.mutex};
-  s.batches = 0;
+  s.has_ended = true;
   s.changed.wait(lock, [&] { return !s.filling; });
   s.filled = s.taken = s.released = 0;
 
-  s.order.resize(shuffle ? s.samples : 0);
+  s.order.resize(shuffle ? s.data.size() : 0);
   std::iota(s.order.begin(), s.order.end(), size_t{0});
   if (shuffle)
     shuffle->shuffle(s.order);
-  s.skipped = std::min(skipped, s.samples);
-  s.batches = divide_up(s.samples - s.skipped, s.batch_size);
+  s.skipped = skipped;
+  s.has_ended = !s.data.is_stream() && skipped >= s.data.size();
+  if (s.data.size() == s.batch_size && !s.has_ended)
+    s.fill_next(lock);
+  else if (!s.reader.joinable())
+    s.reader = std::thread{[&s] { s.read_ahead(); }};
   s.changed.notify_all();
 }
 
 const Batch *BatchLoader::next() {
   State &s = *state;
   std::unique_lock lock{s.mutex};
-  if (s.taken >= s.batches)
+  if (s.has_ended && s.taken == s.filled)
     return nullptr;
   s.released = s.taken;
   // Unlocked, or the reader would wake only to wait for the mutex.

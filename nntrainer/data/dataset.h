@@ -19,12 +19,17 @@ struct SampleFormat {
   std::vector<Field> labels;
 };
 
-/// Samples that can be read in any order, from one thread at a time.
+/// Samples that can be read in any order, from one thread at a time; or a stream of them, which
+/// ignores the index and finds its end only when it gets there.
 class Dataset {
 public:
   virtual ~Dataset() = default;
 
+  /// 0 for a stream.
   virtual size_t size() const = 0;
+  bool is_stream() const { return size() == 0; }
+  /// Of a stream: whether the sample just read was the last of a pass.
+  virtual bool has_ended() const { return false; }
   virtual bool has_labels() const = 0;
 
   /// Writes each input and then, if there are labels, each label of a sample as planar floats.

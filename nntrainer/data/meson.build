@@ -8,6 +8,7 @@ engine_sources += files(
   'csv_table.cpp',
   'dat_dataset.cpp',
   'dataset.cpp',
+  'generated_dataset.cpp',
   'images.cpp',
   'labels.cpp',
   'memory_dataset.cpp',

@@ -66,8 +66,8 @@ LayerSection::LayerSection(Section given) : section{std::move(given)} {
   if (!type_setting)
     fail("{} a layer needs a type, such as type = fully_connected", section.place());
   type = lower_case(type_setting->value);
-  const LayerType layer_type =
-      at_place(section.place("type"), [&] { return find_layer_type(type); });
+  const LayerType &layer_type =
+      at_place(section.place("type"), [&]() -> const LayerType & { return find_layer_type(type); });
 
   SectionReader reader{section};
   options = reader.read<CommonOptions>(properties);

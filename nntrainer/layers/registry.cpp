@@ -1,5 +1,7 @@
 #include "nntrainer/layers/registry.h"
 
+#include "nntrainer/base/added_types.h"
+
 namespace nntrainer {
 
 // Each is the `registry.cpp` of its folder.
@@ -31,17 +33,46 @@ std::span<const LayerFamily> layer_families() {
   return families;
 }
 
-const LayerType &find_layer_type(std::string_view name) {
-  std::vector<std::string_view> known;
+namespace {
+
+AddedTypes<LayerType> &added_types() {
+  static AddedTypes<LayerType> types;
+  return types;
+}
+
+std::vector<std::string_view> built_in_names() {
+  std::vector<std::string_view> names;
   for (const LayerFamily &family : layer_families())
-    for (const LayerType &type : family.types) {
+    for (const LayerType &type : family.types)
+      names.push_back(type.name);
+  return names;
+}
+
+} // namespace
+
+const LayerType &find_layer_type(std::string_view name) {
+  for (const LayerFamily &family : layer_families())
+    for (const LayerType &type : family.types)
       if (type.name == name)
         return type;
-      known.push_back(type.name);
-    }
+  if (const LayerType *type = added_types().find(name))
+    return *type;
+  const std::vector<std::string_view> known = added_types().after(built_in_names());
   const std::string hint = did_you_mean(name, known);
   fail("unknown layer type \"{}\"{}", name,
        hint.empty() ? "; the types are " + join(known, ", ") : hint);
+}
+
+void add_layer_type(LayerType type) {
+  std::vector<std::string_view> taken = built_in_names();
+  taken.insert(taken.end(), {"cross", "none"}); // as values of `loss`
+  added_types().add(std::move(type), taken);
+}
+
+std::vector<std::string_view> added_loss_names() {
+  std::vector<std::string_view> names = added_types().after({});
+  std::erase_if(names, [](std::string_view name) { return !find_layer_type(name).is_added_loss; });
+  return names;
 }
 
 } // namespace nntrainer

@@ -13,8 +13,10 @@ struct LayerType {
   /// For the reference page: what it computes, its inputs and its weights, in Markdown.
   std::string_view summary;
   /// Reads the layer's own properties, and finishes the reader.
-  std::unique_ptr<Layer> (*create)(SectionReader &reader);
-  std::vector<PropertyInfo> (*properties)();
+  std::function<std::unique_ptr<Layer>(SectionReader &reader)> create;
+  std::vector<PropertyInfo> (*properties)() = nullptr;
+  /// Of a type that a program adds: whether [Model] may name it as its `loss`.
+  bool is_added_loss = false;
 };
 
 /// Defined in `layer_type.h` and instantiated in each layer's source file, so that a registry
@@ -34,5 +36,9 @@ std::span<const LayerFamily> layer_families();
 
 /// Throws for an unknown type, with the nearest known one.
 const LayerType &find_layer_type(std::string_view name);
+
+/// Adds a program's own type, which is in no family. It throws if the name is taken.
+void add_layer_type(LayerType type);
+std::vector<std::string_view> added_loss_names();
 
 } // namespace nntrainer

@@ -7,6 +7,7 @@ engine_sources += files(
   'named_weights.cpp',
   'optimization.cpp',
   'quantization.cpp',
+  'redescription.cpp',
   'resume.cpp',
   'scorer.cpp',
   'settings.cpp',

@@ -132,8 +132,11 @@ SampleFormat Model::sample_format() const {
 }
 
 std::unique_ptr<Dataset> Model::open_data(const DataSource &source, bool needs_labels) const {
-  if (source.paths.empty() == source.arrays.empty())
-    fail("data is either paths or arrays, and this has {}", source.empty() ? "neither" : "both");
+  if (!source.paths.empty() + !source.arrays.empty() + static_cast<bool>(source.generator) != 1)
+    fail("data is either paths, arrays or a generator, and this has {}",
+         source.empty() ? "neither" : "more than one");
+  if (source.generator)
+    return generated_dataset(source.generator, sample_format(), needs_labels);
   const DataOptions options{needs_labels, source.label_column, class_names(), environment.warn};
   return source.paths.empty() ? memory_dataset(source.arrays, sample_format(), options)
                               : open_dataset(source.paths, sample_format(), options);

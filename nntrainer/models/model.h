@@ -1,5 +1,6 @@
 #pragma once
 
+#include "nntrainer/data/generated_dataset.h"
 #include "nntrainer/formats/weight_place.h"
 #include "nntrainer/models/snapshot.h"
 
@@ -19,13 +20,14 @@ struct Environment {
   std::function<std::optional<DataType>(const std::string &)> stored_type;
 };
 
-/// Files, or else arrays, that hold samples.
+/// Files, arrays or a function that give samples.
 struct DataSource {
   std::vector<std::string> paths;
   std::string label_column;
   std::vector<std::span<const float>> arrays;
+  SampleGenerator generator;
 
-  bool empty() const { return paths.empty() && arrays.empty(); }
+  bool empty() const { return paths.empty() && arrays.empty() && !generator; }
 };
 
 /// A checked description, and what it has learned. Training, inference and the like are functions

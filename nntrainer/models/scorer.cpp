@@ -15,7 +15,8 @@ Scorer::Scorer(const Graph &graph) : graph{graph} {
     ++label;
   const Terminal &first = graph.labels[label];
   width = first.kind == LabelKind::Classes ? first.shape[3] : first.shape.with(0, 1).elements();
-  if ((width == 1 && first.kind != LabelKind::Binary) || first.kind == LabelKind::Tokens)
+  if ((width == 1 && first.kind != LabelKind::Binary) || first.kind == LabelKind::Tokens ||
+      first.shape.sample_text() != graph.edges[first.edge].shape.sample_text())
     width = 0;
 }
 

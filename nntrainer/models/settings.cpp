@@ -1,5 +1,7 @@
 #include "nntrainer/models/settings.h"
 
+#include "nntrainer/layers/registry.h"
+
 namespace nntrainer {
 namespace {
 
@@ -42,7 +44,8 @@ ModelOptions read_model(const Section &section, const Warn &warn) {
       format && lower_case(format->value) != "nchw")
     warn(section.place("tensor_format") + " tensor_format is ignored: data is always c:h:w");
 
-  constexpr auto losses = choices("none", "mse", "cross", "kld", "mae", "huber");
+  std::vector<std::string_view> losses = added_loss_names();
+  losses.insert(losses.begin(), {"none", "mse", "cross", "kld", "mae", "huber"});
   if (!options.loss.empty()) {
     const size_t loss = at_place(fmt::format("{} loss = {}:", section.place("loss"), options.loss),
                                  [&] { return parse_choice(options.loss, losses); });

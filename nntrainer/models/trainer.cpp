@@ -66,12 +66,15 @@ private:
     for (const Dataset *data : {valid_data.get(), test_data.get()})
       if (data) {
         budget_for(model, false);
-        read_through(*data);
+        if (!data->is_stream())
+          read_through(*data);
       }
     if (!settings.save_best_path.empty() && !valid_data && !test_data)
       warn("save_best_path is not written, as there is no validation or test data");
 
-    if (progress().score.samples > 0 && progress().data_size != train_data->size()) {
+    if (train_data->is_stream()) {
+      progress().score = {}; // it cannot seek to where a run was stopped
+    } else if (progress().score.samples > 0 && progress().data_size != train_data->size()) {
       warn(fmt::format("the training data had {} and now has {}, so epoch {} starts again",
                        count_of(progress().data_size, "sample"), train_data->size(),
                        progress().epochs + 1));
@@ -139,16 +142,14 @@ private:
     loader.start(Random{progress().seed}.fork("shuffle").fork(progress().epochs),
                  progress().score.samples);
 
-    for (size_t waiting = 0; progress().score.samples < train_data->size();) {
+    for (size_t waiting = 0; const Batch *batch = loader.next();) {
       if (waiting == 0 && should_stop())
         return false;
-      const Batch &batch = *loader.next();
-      if (++waiting == settings.accumulation_steps ||
-          progress().score.samples + batch.size == train_data->size())
+      if (++waiting == settings.accumulation_steps || batch->is_last)
         waiting = 0;
-      step.run(batch, waiting == 0);
+      step.run(*batch, waiting == 0);
       if (job.on_batch)
-        job.on_batch(progress(), batch);
+        job.on_batch(progress(), *batch);
       if (waiting == 0)
         checkpoint_if_due();
     }

@@ -33,10 +33,13 @@ struct OptimizerType {
   std::string_view name;
   float default_learning_rate;
   /// Reads the optimizer's own properties.
-  std::unique_ptr<Optimizer> (*create)(SectionReader &reader);
+  std::function<std::unique_ptr<Optimizer>(SectionReader &reader)> create;
 };
 
 /// Throws for an unknown type, with the known ones.
 const OptimizerType &find_optimizer_type(std::string_view name);
+
+/// Adds a program's own type. It throws if the name is taken.
+void add_optimizer_type(OptimizerType type);
 
 } // namespace nntrainer

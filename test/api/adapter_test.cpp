@@ -37,5 +37,34 @@ TEST(Adapters, ARunningModelSwitchesThemAndForgetsItsCache) {
   EXPECT_NE(fresh(other), plain);
 }
 
+TEST(Adapters, TheirWeightsAreReadAndSetByName) {
+  const std::string base = source_path("test/fixtures/llm/qwen3");
+  nntr::Model given = nntr::Model::load(base, {.adapter = source_path("test/fixtures/lora/qwen3")});
+  const std::vector<float> ids{5, 9, 3};
+  const auto logits = [&](nntr::Model &model) { return model.predict({.arrays = {ids}}); };
+  const std::vector<float> adapted = logits(given);
+
+  std::map<std::string, std::vector<float>> values, zeros;
+  for (const nntr::WeightSummary &weight : given.summary().weights)
+    if (weight.trainable)
+      zeros[weight.name].resize((values[weight.name] = given.weight(weight.name)).size());
+  given.set_weights({zeros.begin(), zeros.end()});
+  nntr::Model plain = nntr::Model::load(base);
+  EXPECT_EQ(logits(given), logits(plain));
+  given.set_weights({values.begin(), values.end()});
+  EXPECT_EQ(logits(given), adapted);
+
+  const TempFolder folder;
+  given.save_adapter(folder.path("a.gguf"));
+  plain.use_adapter(folder.path("a.gguf"));
+  EXPECT_EQ(logits(plain), adapted);
+  const std::vector<float> matrix = plain.weight("blk.0.attn_q.weight");
+  EXPECT_TRUE(fails_with(
+      [&] {
+        plain.set_weights({{"blk.0.attn_q.weight", matrix}});
+      },
+      {"adapter"}));
+}
+
 } // namespace
 } // namespace nntrainer::test

@@ -1,19 +1,30 @@
 #pragma once
 
 #include "nntr/data.h"
+#include "nntr/description.h"
 #include "nntr/language.h"
 #include "nntr/reports.h"
 
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <stdexcept>
 #include <string_view>
 
 // Bad input and failures are a std::runtime_error whose message says where, what, and what would
-// work. Nothing here prints. One thread at a time may use a model.
+// work. Nothing here prints. One thread at a time may use a model; separate models share nothing.
 namespace nntr {
 
 const char *version();
+
+/// What a call throws after Model::cancel, if its result has no way to say so.
+class Cancelled : public std::runtime_error {
+public:
+  Cancelled() : std::runtime_error{"the call was cancelled"} {}
+};
+
+/// By the names of Summary::weights, in row-major order.
+using NamedWeights = std::map<std::string, std::span<const float>>;
 
 struct LoadOptions {
   /// A `.gguf`, `.safetensors` or `.bin` file. Without it an INI model starts from its
@@ -67,6 +78,8 @@ struct SaveOptions {
   bool weights_only = false;
   /// As LoadOptions::type, for the file alone.
   std::string type;
+  /// Such as "bin", in place of the path's extension.
+  std::string format;
 };
 
 struct BenchmarkOptions {
@@ -80,6 +93,7 @@ public:
   /// Opens an `.ini` description, a `.gguf` file, or a language model's folder.
   static Model load(const std::string &path, const LoadOptions &options = {});
   static Model from_ini(std::string_view text, const LoadOptions &options = {});
+  static Model from_description(const Description &description, const LoadOptions &options = {});
 
   Model(Model &&) noexcept;
   Model &operator=(Model &&) noexcept;
@@ -89,7 +103,8 @@ public:
   Metrics evaluate(const Data &data, const EvaluateOptions &options = {});
 
   /// Calls `on_batch` for each batch, in the data's order. The data needs no labels. A pretrained
-  /// language model takes sequences of token ids, and gives every position's logits.
+  /// language model takes sequences of token ids, and gives every position's logits. The model
+  /// keeps its memory for the next call, until it does other work.
   void predict(const Data &data, const std::function<void(const Predictions &)> &on_batch);
   /// The first output of every sample, one after another.
   std::vector<float> predict(const Data &data);
@@ -107,6 +122,8 @@ public:
   /// Switches to a LoRA adapter, a `.gguf` file or a PEFT folder, or with "" to none. `save` merges
   /// it into the weights. If this throws, the model is as it was.
   void use_adapter(const std::string &path);
+  /// Writes the adapter alone, as FinetuneOptions::out does.
+  void save_adapter(const std::string &path);
   /// Whether it came from a language model's files, and so has `benchmark_tokens` in place of
   /// `train`, `evaluate` and `benchmark`.
   bool is_pretrained() const;
@@ -115,6 +132,23 @@ public:
   /// Writes `.gguf`, `.safetensors`, `.bin`, or just the description as `.ini`.
   /// With a type, it reports what became of each weight.
   std::vector<WeightReport> save(const std::string &path, const SaveOptions &options = {});
+
+  /// A copy, in FP32 whatever its type.
+  std::vector<float> weight(std::string_view name);
+  /// Sets any of them; of a pretrained language model, those of its adapter.
+  void set_weights(const NamedWeights &weights);
+  /// As LoadOptions::weights. `format` is as in SaveOptions.
+  void load_weights(const std::string &path, const std::string &format = {});
+
+  /// Goes on under a changed description, such as with another batch size, rate or head. Weights
+  /// and the optimizer's state are kept by name. If this or one of the two above throws, the model
+  /// is as it was.
+  void redescribe(const Description &description);
+  Description description() const;
+
+  /// The one member that any thread may call at any time. The call under way, if there is one, ends
+  /// at its next step: as if by `should_stop` where it has that, and otherwise with Cancelled.
+  void cancel() noexcept;
 
   /// Shapes, parameters and memory, without allocating any of it.
   Summary summary() const;

@@ -26,7 +26,7 @@ struct StepReport {
   size_t epoch;        ///< from 1
   size_t epochs;       ///< the number of the last epoch
   size_t samples_done; ///< in this epoch
-  size_t samples;      ///< in each epoch
+  size_t samples;      ///< in each epoch; 0 for a generator
   double loss;         ///< the mean so far in this epoch
 };
 
@@ -59,7 +59,7 @@ struct TrainReport {
 struct Predictions {
   size_t first_sample;
   size_t samples;
-  size_t total_samples;
+  size_t total_samples; ///< 0 for a generator
   /// For each of the model's outputs, the values of one sample after another.
   std::vector<std::span<const float>> outputs;
 };
@@ -81,6 +81,15 @@ struct LayerSummary {
   size_t parameters = 0; ///< a shared weight counts for the layer that owns it
   size_t weight_bytes = 0;
   size_t output_bytes = 0; ///< for a full batch, before the planner reuses any
+  /// Those that it uses, as positions in Summary::weights.
+  std::vector<size_t> weights;
+};
+
+struct WeightSummary {
+  std::string name; ///< `<layer>.<weight>`
+  Shape shape;
+  std::string type;
+  bool trainable;
 };
 
 /// The parts of a run's memory, and what it does to keep them small. See docs/memory.md.
@@ -109,6 +118,7 @@ struct Summary {
   size_t inference_bytes = 0;
   /// What those two are made of, except for a pretrained language model.
   std::optional<MemoryPlan> training_memory, inference_memory;
+  std::vector<WeightSummary> weights;
 };
 
 /// What became of one weight that was saved in another type.
