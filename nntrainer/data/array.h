@@ -16,6 +16,9 @@ public:
   /// Writes the `values()` numbers of a sample, in row-major order.
   virtual void read(size_t index, float *into) const = 0;
 
+  /// Whether they were bytes, and are scaled to between 0 and 1.
+  virtual bool holds_pixels() const { return false; }
+
   virtual std::string place(size_t index) const {
     return name + ": sample " + std::to_string(index);
   }

@@ -4,6 +4,7 @@
 #include "nntrainer/data/array_dataset.h"
 #include "nntrainer/data/csv_arrays.h"
 #include "nntrainer/data/dat_dataset.h"
+#include "nntrainer/data/image_fitting.h"
 #include "nntrainer/data/images.h"
 #include "nntrainer/data/stored_array.h"
 #include "nntrainer/data/text_windows.h"
@@ -69,6 +70,8 @@ void add_file(Arrays &arrays, const std::string &path, Kind kind, const SampleFo
     fail("{}: with several paths, each must be an IDX, .npy or CSV file; give a .dat or a folder "
          "of images on its own",
          path);
+  if (at < format.inputs.size() && format.inputs[at].fit.is_set())
+    arrays.fields[at] = fitted_images(std::move(arrays.fields[at]), format.inputs[at]);
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "nntrainer/base/error.h"
 #include "nntrainer/layers/declaration.h"
+#include "nntrainer/layers/preprocessing/image_fit.h"
 
 namespace nntrainer {
 
@@ -11,6 +12,7 @@ struct Field {
   Shape shape;      ///< 1:c:h:w
   LabelKind kind = LabelKind::Values;
   bool holds_indices = false; ///< such as token ids, so bytes are not scaled as pixels
+  ImageFit fit;
 };
 
 /// What a model takes for each sample, in the order of a `.dat` record.

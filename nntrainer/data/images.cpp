@@ -3,6 +3,7 @@
 #include "nntrainer/base/file.h"
 #include "nntrainer/base/text.h"
 #include "nntrainer/data/array_dataset.h"
+#include "nntrainer/data/image_fitting.h"
 #include "nntrainer/data/labels.h"
 
 #include <stb_image.h>
@@ -79,13 +80,17 @@ public:
       fail_to_decode(path);
 
     const stbi_uc *pixels = decoded.get();
+    const auto channels = static_cast<size_t>(size.channels);
+    if (input.fit.is_set())
+      return fit_image(pixels,
+                       {channels, static_cast<size_t>(height), static_cast<size_t>(width), true},
+                       input, into);
     if (width != size.width || height != size.height) {
       if (!stbir_resize_uint8(pixels, width, height, 0, resized.data(), size.width, size.height, 0,
                               size.channels))
         fail("{}: there is not enough memory to resize the image", path);
       pixels = resized.data();
     }
-    const auto channels = static_cast<size_t>(size.channels);
     for (size_t channel = 0; channel < channels; ++channel)
       for (size_t pixel = 0; pixel < size.pixels(); ++pixel)
         *into++ = static_cast<float>(pixels[pixel * channels + channel]) / 255;

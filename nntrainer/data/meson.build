@@ -9,6 +9,7 @@ engine_sources += files(
   'dat_dataset.cpp',
   'dataset.cpp',
   'generated_dataset.cpp',
+  'image_fitting.cpp',
   'images.cpp',
   'labels.cpp',
   'memory_dataset.cpp',

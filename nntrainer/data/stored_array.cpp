@@ -29,16 +29,18 @@ public:
               BytesAre meaning)
       : Array{path, all_axes[0], {all_axes.begin() + 1, all_axes.end()}},
         sample_bytes{array_bytes(axes, type)}, type{type},
-        holds_pixels{meaning == BytesAre::Pixels && type.is_unsigned_byte()} {}
+        are_pixels{meaning == BytesAre::Pixels && type.is_unsigned_byte()} {}
 
   void read(size_t index, float *into) const final {
     const std::byte *stored = bytes_at(index * sample_bytes);
-    if (holds_pixels)
+    if (are_pixels)
       for (size_t i = 0; i < sample_bytes; ++i)
         into[i] = pixel_values[std::to_integer<size_t>(stored[i])];
     else
       type.to_floats(stored, {into, values()});
   }
+
+  bool holds_pixels() const final { return are_pixels; }
 
 protected:
   const size_t sample_bytes;
@@ -47,7 +49,7 @@ private:
   virtual const std::byte *bytes_at(size_t offset) const = 0;
 
   NumberType type;
-  bool holds_pixels;
+  bool are_pixels;
 };
 
 class LoadedArray final : public StoredArray {

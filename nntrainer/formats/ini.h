@@ -11,7 +11,8 @@ constexpr size_t most_ini_layers = 20'000;
 constexpr size_t most_backbone_depth = 16;
 
 /// Reads a model file and splices in its INI backbones. `save_path` and the paths of `[DataSet]`
-/// come back resolved against the file's real folder. Values stay text, to be checked later.
+/// and of other backbones come back resolved against the file's real folder. Values stay text, to
+/// be checked later.
 Description read_ini(const std::string &path, const Warn &warn);
 
 /// Reads text that has no folder, and so can have no backbones. `name` is only for messages.

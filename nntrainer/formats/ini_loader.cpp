@@ -15,7 +15,7 @@ using Renames = std::unordered_map<std::string, std::string>;
 
 [[noreturn]] void refuse_runtime(const Section &section, std::string_view key) {
   fail("{} {} = {}: the TensorFlow Lite and NNStreamer runtimes are not supported, so a backbone "
-       "must be an .ini file; ONNX is the planned route for such models, but cannot be read yet",
+       "must be an .onnx, .gguf or .ini file; convert the model to ONNX",
        section.place(key), key, section.find(key)->value);
 }
 
@@ -180,11 +180,14 @@ std::vector<Section> Loader::layers_of(std::vector<Section> sections, const std:
   open_files.push_back(name);
   LayerList list{sections};
   for (Section &section : sections) {
-    if (section.find("backbone")) {
+    if (const Setting *backbone = section.find("backbone"); !backbone) {
+      check_layer(section);
+    } else if (extension_of(backbone->value) == ".ini") {
       list.splice(backbone_layers(section));
       continue;
+    } else {
+      std::ranges::find(section.settings, "backbone", &Setting::key)->value = path_of(section);
     }
-    check_layer(section);
     if (++layer_count > most_ini_layers)
       refuse_more_layers(section);
     if (const Setting *own = section.find("name"); own && lower_case(own->value) != section.name)
@@ -196,15 +199,19 @@ std::vector<Section> Loader::layers_of(std::vector<Section> sections, const std:
   return list.take();
 }
 
-std::vector<Section> Loader::backbone_layers(const Section &backbone) {
+std::string Loader::path_of(const Section &backbone) const {
   const std::string &given = backbone.find("backbone")->value;
-  if (extension_of(given) != ".ini")
+  if (const std::string kind = extension_of(given);
+      kind != ".ini" && kind != ".onnx" && kind != ".gguf")
     refuse_runtime(backbone, "backbone");
-  const std::string place = backbone.place("backbone");
   if (!folder)
-    fail("{} only an INI file can have a backbone; put the layers of {} here", place, given);
+    fail("{} only an INI file can have a backbone; put the layers of {} here",
+         backbone.place("backbone"), given);
+  return (*folder / given).string();
+}
 
-  const std::string path = (*folder / given).string();
+std::vector<Section> Loader::backbone_layers(const Section &backbone) {
+  const std::string path = path_of(backbone), place = backbone.place("backbone");
   for (const std::string &open : open_files)
     if (std::error_code missing; std::filesystem::equivalent(open, path, missing))
       fail("{} the backbones form a cycle: {} -> {}", place, join(open_files, " -> "), path);

@@ -25,11 +25,12 @@ public:
   std::vector<Section> read(const std::string &path);
   std::vector<Section> parse(std::string_view text, const std::string &name);
 
-  /// The layers among the sections of the file `name`, with its backbones spliced in.
+  /// The layers among the sections of the file `name`, with its INI backbones spliced in.
   std::vector<Section> layers_of(std::vector<Section> sections, const std::string &name);
 
 private:
   void check_size(size_t more_bytes, const std::string &name) const;
+  std::string path_of(const Section &backbone) const;
   std::vector<Section> backbone_layers(const Section &backbone);
 
   std::optional<std::filesystem::path> folder;

@@ -162,7 +162,7 @@ void Executor::run_layer(const Task &task) {
   double node_loss = 0;
   const auto norm = folded_norm(graph, task, weights);
   const Step step{.cpu = cpu,
-                  .training = plan.training,
+                  .training = plan.training && !node.frozen,
                   .epilogue = task.epilogue,
                   .tensors = tensors,
                   .gradients = gradients,

@@ -18,7 +18,7 @@ std::vector<size_t> fuse_activations(const Graph &graph, const Pruning &pruning)
   return epilogues;
 }
 
-std::vector<size_t> fold_norms(const Graph &graph) {
+std::vector<size_t> fold_norms(const Graph &graph, bool training) {
   const std::vector<size_t> readers = only_readers(graph);
   std::vector<size_t> norms(graph.nodes.size(), none);
   for (size_t index = 0; index < graph.nodes.size(); ++index) {
@@ -26,7 +26,8 @@ std::vector<size_t> fold_norms(const Graph &graph) {
     if (!node.spec.folds_norm || node.rows_per_sample > 1)
       continue;
     const size_t reader = readers[node.outputs[0]];
-    if (reader != none && graph.nodes[reader].spec.stored_norm)
+    if (reader != none && graph.nodes[reader].spec.stored_norm &&
+        (!training || graph.nodes[reader].frozen))
       norms[index] = reader;
   }
   return norms;

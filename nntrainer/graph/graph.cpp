@@ -138,7 +138,8 @@ private:
               .origin = layer.origin,
               .layer = std::move(layer.layer),
               .inputs = inputs,
-              .trainable = layer.options.trainable};
+              .trainable = layer.options.trainable,
+              .frozen = layer.options.frozen};
     if (options.clip_grad_by_norm)
       layer.options.clip_grad_by_norm = *options.clip_grad_by_norm;
 
@@ -146,6 +147,7 @@ private:
       if (layer.options.distribute)
         node.rows_per_sample = graph.edges[inputs[0]].shape[2];
       declare(node, layer.options.distribute, layer.outputs_read, setting_of(layer));
+      node.spec.needs_whole_batch &= !node.frozen || node.spec.is_loss;
       choose_layouts(node);
       node.weights = weights.add(graph.nodes.size(), layer, node.spec);
     });

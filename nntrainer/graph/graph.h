@@ -29,6 +29,8 @@ struct Node {
   std::vector<size_t> inputs, outputs, weights;
   size_t label = none; ///< its number in Graph::labels
   bool trainable = true;
+  /// Its steps are never training steps.
+  bool frozen = false;
   /// The layout of the slots that take any.
   Layout free_layout;
   /// Above 1 if the layer is distributed: it then sees each row as a sample.

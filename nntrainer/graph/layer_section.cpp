@@ -14,6 +14,9 @@ constexpr std::tuple properties{
     Property{"activation", &CommonOptions::activation, "Applied to output 0"},
     Property{"flatten", &CommonOptions::flatten, "Flattens output 0, after the activation"},
     Property{"trainable", &CommonOptions::trainable, "Whether its weights learn"},
+    Property{
+        "frozen", &CommonOptions::frozen,
+        "It learns nothing, and runs in training as in inference: no dropout, no new statistics"},
     Property{"shared_from", &CommonOptions::shared_from, "The layer whose weights it uses"},
     Property{"distribute", &CommonOptions::distribute, "Runs on each row of 1:T:w as a sample"},
     Property{"clip_grad_by_norm", &CommonOptions::clip_grad_by_norm, at_least(0),
@@ -72,6 +75,7 @@ LayerSection::LayerSection(Section given) : section{std::move(given)} {
   SectionReader reader{section};
   options = reader.read<CommonOptions>(properties);
   options.shared_from = lower_case(options.shared_from);
+  options.trainable &= !options.frozen;
   for (std::string_view key : {"type", "name", "print", "loss_scale"})
     reader.allow(key);
   refuse_unless(reader, section, "engine", "cpu", "an engine other than the CPU");

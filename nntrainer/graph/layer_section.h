@@ -29,6 +29,7 @@ struct CommonOptions {
   Activation activation = Activation::None;
   bool flatten = false;
   bool trainable = true;
+  bool frozen = false;
   std::string shared_from;
   bool distribute = false;
   float clip_grad_by_norm = 0;

@@ -15,6 +15,7 @@ engine_sources += files(
   'relu_masks.cpp',
   'reorder.cpp',
   'replay.cpp',
+  'rewiring.cpp',
   'tensor_store.cpp',
   'tensor_types.cpp',
   'terminals.cpp',

@@ -40,9 +40,8 @@ private:
   void schedule_forward() {
     const auto epilogues = options.fuse ? fuse_activations(graph, pruning)
                                         : std::vector<size_t>(graph.nodes.size(), none);
-    const auto norms = options.fuse && !options.training
-                           ? fold_norms(graph)
-                           : std::vector<size_t>(graph.nodes.size(), none);
+    const auto norms = options.fuse ? fold_norms(graph, options.training)
+                                    : std::vector<size_t>(graph.nodes.size(), none);
     std::vector<bool> absorbed(graph.nodes.size());
     const size_t tail = first_tail_node();
     for (size_t index = 0; index < graph.nodes.size(); ++index) {

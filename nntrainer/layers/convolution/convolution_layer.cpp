@@ -34,11 +34,17 @@ void ConvolutionLayer::declare(Declaration &d) {
     folded = d.scratch({2, form.filters}, Pass::Forward);
   }
 
-  filter = d.weight(
+  const auto base = [&](WeightSpec spec) {
+    spec.role = form.lora.lora_rank ? WeightRole::Adapted : WeightRole::Trained;
+    return d.weight(std::move(spec));
+  };
+  filter = base(
       weights.weight("filter", {form.filters, in[1] / groups, window.size[0], window.size[1]}));
   if (!weights.disable_bias)
-    bias = d.weight(weights.bias("bias", {1, form.filters, 1, 1}));
+    bias = base(weights.bias("bias", {1, form.filters, 1, 1}));
   d.keep_for_gradient_of(filter, x);
+  if (form.lora.lora_rank)
+    adapter.emplace(d, form.lora, weights, filter, x);
 
   const Shape &from = form.transposed ? out : in, &to = form.transposed ? in : out;
   const auto axis = [&](size_t i, size_t padding) {
@@ -70,7 +76,7 @@ void ConvolutionLayer::forward(const Step &s) const {
     ops::convolve_input_gradient(s.cpu, convolution, s[x], s[filter].swapped(0, 1), s[y],
                                  s[forward_scratch], epilogue);
   else
-    ops::convolve(s.cpu, convolution, s[x], s[filter], s[y], s[forward_scratch], epilogue);
+    ops::convolve(s.cpu, convolution, s[x], filter_of(s), s[y], s[forward_scratch], epilogue);
 }
 
 void ConvolutionLayer::backward(const Step &s) const {
@@ -85,9 +91,13 @@ void ConvolutionLayer::backward(const Step &s) const {
                                     scratch);
   } else {
     if (s.grad(x))
-      ops::convolve_input_gradient(s.cpu, convolution, dy, s[filter], s.grad(x), scratch);
+      ops::convolve_input_gradient(s.cpu, convolution, dy, filter_of(s), s.grad(x), scratch);
     if (s.grad(filter))
       ops::convolve_filter_gradient(s.cpu, convolution, s[x], dy, s.grad(filter), scratch);
+    if (adapter)
+      adapter->backward(s, [&](const Tensor &gradient) {
+        ops::convolve_filter_gradient(s.cpu, convolution, s[x], dy, gradient, scratch);
+      });
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "nntrainer/layers/convolution/filter_adapter.h"
 #include "nntrainer/layers/layer_type.h"
 #include "nntrainer/layers/weight_options.h"
 #include "nntrainer/layers/window.h"
@@ -18,6 +19,7 @@ public:
     std::optional<size_t> groups = 1;
     bool one_row = false;
     bool transposed = false;
+    FilterAdapter::Options lora;
   };
 
   ConvolutionLayer(const WeightOptions &weights, const Form &form) : weights{weights}, form{form} {}
@@ -29,10 +31,12 @@ public:
 private:
   size_t checked_groups(const Declaration &d) const;
   ops::ConvolutionEpilogue epilogue_of(const Step &s) const;
+  Tensor filter_of(const Step &s) const { return adapter ? adapter->merged(s) : s[filter]; }
 
   WeightOptions weights;
   Form form;
   ops::Convolution convolution{};
+  std::optional<FilterAdapter> adapter;
   Slot x, y, filter, bias, forward_scratch, backward_scratch, folded;
 };
 

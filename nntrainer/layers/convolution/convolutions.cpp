@@ -3,7 +3,7 @@
 namespace nntrainer {
 namespace {
 
-template <size_t Axes> struct WindowOptions : WeightOptions {
+template <size_t Axes> struct WindowOptions : WeightOptions, FilterAdapter::Options {
   using Size = std::conditional_t<Axes == 1, size_t, Extent>;
   static constexpr Size ones = [] {
     if constexpr (Axes == 1)
@@ -19,13 +19,12 @@ template <size_t Axes> struct WindowOptions : WeightOptions {
 
   ConvolutionLayer::Form form(std::optional<size_t> group_count, bool transposed) const {
     if constexpr (Axes == 1)
-      return {filters,
-              {{1, kernel_size}, {1, stride}, {1, dilation}, along_width(padding)},
-              group_count,
-              true,
-              transposed};
+      return {filters,     {{1, kernel_size}, {1, stride}, {1, dilation}, along_width(padding)},
+              group_count, true,
+              transposed,  *this};
     else
-      return {filters, {kernel_size, stride, dilation, padding}, group_count, false, transposed};
+      return {filters, {kernel_size, stride, dilation, padding}, group_count, false, transposed,
+              *this};
   }
 };
 
@@ -47,7 +46,7 @@ constexpr auto grouped_properties = std::tuple_cat(
     window_properties<Options>,
     std::tuple{Property{"groups", &Options::groups, at_least(1),
                         "Cuts the channels and the filters into this many separate convolutions"}},
-    weight_properties);
+    FilterAdapter::properties, weight_properties);
 
 } // namespace
 

@@ -59,7 +59,11 @@ protected:
     mean = d.scratch({sets[0], sets[2]}, Pass::Forward);
     variance = d.scratch({sets[0], sets[2]}, Pass::Forward);
     forward_sums = d.scratch(ops::column_norm_scratch(sets), Pass::Forward);
-    backward_sums = d.scratch(ops::column_norm_scratch(sets), Pass::Backward);
+  }
+
+  /// For the gradient of a norm whose statistics are those of its input.
+  void declare_backward(Declaration &d) {
+    backward_sums = d.scratch(ops::column_norm_scratch(sets_of(d.shape(x))), Pass::Backward);
     d.keep_for_backward(x);
     d.keep_exact(mean);
     d.keep_exact(variance);
@@ -90,6 +94,12 @@ protected:
   void normalize(const Step &s, const ops::ColumnNorm &norm) const {
     ops::normalize_columns(s.cpu, norm, as_sets(s[windows ? winners : x]),
                            relu ? Activation::Relu : s.epilogue, as_sets(s[y]), s[forward_sums]);
+  }
+
+  /// The backward pass where the statistics are constants. `room` is [2, columns].
+  void scale_gradient(const Step &s, const ops::ColumnNorm &norm, const Tensor &room) const {
+    ops::fold_norm(norm, {}, room.at(0, 0), room.at(0, 1));
+    ops::multiply(s.cpu, as_sets(s.grad(y)), room.at(0, 0), as_sets(s.grad(x)));
   }
 
 private:
@@ -125,6 +135,7 @@ public:
   struct Options : NormOptions {
     std::optional<size_t> axis;
     float momentum = 0.99f;
+    bool frozen = false;
     Initializer moving_mean_initializer = Initializer::Zeros;
     Initializer moving_variance_initializer = Initializer::Ones;
   };
@@ -133,6 +144,8 @@ public:
           Property{"axis", &Options::axis, between(1, 3), "By default 1 if c > 1, and otherwise 3"},
           Property{"momentum", &Options::momentum, strictly_between(0, 1),
                    "moving = momentum·moving + (1 − momentum)·batch"},
+          Property{"frozen", &Options::frozen,
+                   "Training uses the moving averages too, and keeps them"},
           Property{"moving_mean_initializer", &Options::moving_mean_initializer,
                    "How the moving mean starts"},
           Property{"moving_variance_initializer", &Options::moving_variance_initializer,
@@ -150,11 +163,15 @@ public:
     moving_mean = state("moving_mean", options.moving_mean_initializer);
     moving_variance = state("moving_variance", options.moving_variance_initializer);
     declare_norm(d, options, {.axis = axis, .per_sample = false, .group = 1});
+    if (options.frozen)
+      factors = d.scratch({2, d.input_shape(0)[axis]}, Pass::Backward);
+    else
+      declare_backward(d);
     d.is_stored_norm(as_stored_norm(moving_mean, moving_variance));
   }
 
   bool absorb(Declaration &d, const LayerSpec &follower) override {
-    if (!ColumnNormLayer::absorb(d, follower))
+    if (options.frozen || !ColumnNormLayer::absorb(d, follower))
       return false;
     d.is_stored_norm(as_stored_norm(moving_mean, moving_variance));
     return true;
@@ -168,20 +185,32 @@ public:
       follow(s.cpu, norm.variance, s[moving_variance]);
     } else {
       only_pool(s);
-      norm.mean = s[moving_mean];
-      norm.variance = s[moving_variance];
+      norm = stored_norm(s);
     }
     normalize(s, norm);
   }
 
+  void backward(const Step &s) const override {
+    if (options.frozen)
+      scale_gradient(s, stored_norm(s), s[factors]);
+    else
+      ColumnNormLayer::backward(s);
+  }
+
 private:
+  ops::ColumnNorm stored_norm(const Step &s) const {
+    ops::ColumnNorm norm = measured_norm(s);
+    norm.mean = s[moving_mean];
+    norm.variance = s[moving_variance];
+    return norm;
+  }
   void follow(Cpu &cpu, const Tensor &batch, const Tensor &moving) const {
     ops::scale(cpu, moving, options.momentum, moving);
     ops::scale(cpu, batch.reshaped(moving.shape()), 1 - options.momentum, moving, ops::Write::Add);
   }
 
   Options options;
-  Slot moving_mean, moving_variance;
+  Slot moving_mean, moving_variance, factors;
 };
 
 class GroupNormalization final : public ColumnNormLayer {
@@ -208,6 +237,7 @@ public:
       fail("groups = {} must divide the {} of its input {}", options.groups,
            count_of(in[1], "channel"), in.sample_text());
     declare_norm(d, options, {.axis = 1, .per_sample = true, .group = in[1] / options.groups});
+    declare_backward(d);
   }
 
   void forward(const Step &s) const override {

@@ -94,7 +94,7 @@ private:
       }
     }
     // The samples that this step added to the mean have each moved it a little.
-    for (size_t b = 0; s[label] && b < s[x].size(0); ++b)
+    for (size_t b = 0; s.training && s[label] && b < s[x].size(0); ++b)
       if (class_of(s, b) == k)
         ops::scale(s.cpu, s[centroid_gradient], 1 / s[counts](k),
                    s.grad(x).at(0, b).reshaped({pull.size()}), ops::Write::Add);

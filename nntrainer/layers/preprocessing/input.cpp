@@ -1,4 +1,5 @@
 #include "nntrainer/layers/layer_type.h"
+#include "nntrainer/layers/preprocessing/image_fit.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 
 #include <algorithm>
@@ -35,30 +36,41 @@ class InputLayer final : public Layer {
 public:
   static constexpr std::string_view type = "input";
   static constexpr std::string_view summary =
-      "An input of the model, of the shape `input_shape`. With either option, no gradient passes "
-      "through it.";
+      "An input of the model, of the shape `input_shape`. With `normalization` or "
+      "`standardization`, no gradient passes through it.";
 
-  struct Options {
+  struct Options : ImageFit {
     bool normalization = false;
     bool standardization = false;
+    std::vector<float> mean, deviation;
   };
-  static constexpr std::tuple properties{
-      Property{"normalization", &Options::normalization,
-               "(x − min) / (max − min), with min and max of the whole batch; 0 if they are equal"},
-      Property{"standardization", &Options::standardization,
-               "Then n·d / ‖d‖ for each sample of n values, where d = x − mean: √n times a "
-               "z-score; 0 if all are equal"}};
+  static constexpr auto properties = std::tuple_cat(
+      std::tuple{
+          Property{
+              "normalization", &Options::normalization,
+              "(x − min) / (max − min), with min and max of the whole batch; 0 if they are equal"},
+          Property{"standardization", &Options::standardization,
+                   "Then n·d / ‖d‖ for each sample of n values, where d = x − mean: √n times a "
+                   "z-score; 0 if all are equal"},
+          Property{"mean", &Options::mean,
+                   "Is then subtracted: one for all channels, or one for each"},
+          Property{"deviation", &Options::deviation, above(0), "Then divides, likewise"}},
+      image_fit_properties);
 
-  explicit InputLayer(Options options) : options{options} {}
+  explicit InputLayer(Options options) : options{std::move(options)} {}
 
   void declare(Declaration &d) override {
     x = d.input();
-    if (options.normalization || options.standardization) {
+    check_image_keys(d.shape(x));
+    const bool rescales = options.normalization || options.standardization;
+    if (rescales || !options.mean.empty() || !options.deviation.empty())
       y = d.output_like(x);
-      d.no_gradient(x);
-    } else {
+    else
       y = d.output_view(x, d.shape(x));
-    }
+    if (rescales)
+      d.no_gradient(x);
+    if (options.normalization)
+      d.needs_whole_batch();
   }
 
   void forward(const Step &s) const override {
@@ -71,11 +83,35 @@ public:
         const std::span<float> sample = s[y].at(0, b).values();
         standardize(sample, sample);
       });
+    if (!options.mean.empty())
+      ops::subtract(s.cpu, s[y], per_channel(options.mean), s[y]);
+    divide(s, s[y], s[y]);
   }
 
-  void backward(const Step &s) const override { ops::copy(s.cpu, s.grad(y), s.grad(x)); }
+  void backward(const Step &s) const override { divide(s, s.grad(y), s.grad(x)); }
 
 private:
+  void check_image_keys(const Shape &in) const {
+    for (const auto &[key, count] :
+         {std::pair{"mean", options.mean.size()}, {"deviation", options.deviation.size()}})
+      if (count > 1 && count != in[1])
+        fail("{} has {} values, but the input has {}: {}", key, count, count_of(in[1], "channel"),
+             in.sample_text());
+    if (options.is_set() && in[1] * in[2] == 1)
+      fail("resize and crop need the shape of an image, c:h:w, but the input is flat: {}",
+           in.sample_text());
+  }
+
+  static Tensor per_channel(const std::vector<float> &values) {
+    return {const_cast<float *>(values.data()), {1, values.size(), 1, 1}};
+  }
+
+  void divide(const Step &s, const Tensor &from, const Tensor &to) const {
+    if (options.deviation.empty())
+      ops::copy(s.cpu, from, to);
+    else
+      ops::divide(s.cpu, from, per_channel(options.deviation), to);
+  }
   Options options;
   Slot x, y;
 };

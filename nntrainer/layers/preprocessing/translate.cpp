@@ -68,6 +68,8 @@ public:
   }
 
   void backward(const Step &s) const override {
+    if (!s.training)
+      return ops::copy(s.cpu, s.grad(y), s.grad(x));
     ops::fill(s.cpu, 0, s.grad(x));
     for_each_tap(s, s.grad(x), s.grad(y),
                  [](float &in, float weight, float &out) { in += weight * out; });

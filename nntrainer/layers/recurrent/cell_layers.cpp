@@ -159,6 +159,8 @@ public:
   }
 
   void backward(const Step &s) const override {
+    if (!s.training)
+      return CellLayer::backward(s);
     take_gradients(s);
     for (size_t state = 0; state < 2; ++state) {
       float *gradient = recurrence->state_gradient(s, state).data();
