@@ -19,3 +19,4 @@ engine_deps += [
 ]
 
 engine_sources += files('bin_tensor.cpp', 'nntrainer_bin.cpp')
+subdir('onnx')
