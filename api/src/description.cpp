@@ -103,6 +103,10 @@ std::vector<std::string> Description::layers() const {
   return names;
 }
 
+bool Description::has(std::string_view section) const {
+  return find(state->sections, engine::lower_case(section)) != nullptr;
+}
+
 Settings Description::settings(std::string_view section) const {
   Settings settings;
   if (const Section *found = find(state->sections, engine::lower_case(section)))

@@ -26,6 +26,7 @@ public:
 
   /// The names of the layers' sections, in their order.
   std::vector<std::string> layers() const;
+  bool has(std::string_view section) const;
   /// Empty if there is no such section.
   Settings settings(std::string_view section) const;
 

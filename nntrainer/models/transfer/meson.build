@@ -1,1 +1,1 @@
-engine_sources += files('backbone.cpp', 'feature_cache.cpp', 'frozen_front.cpp', 'splicing.cpp')
+engine_sources += files('backbone.cpp', 'frozen_front.cpp')
