@@ -6,7 +6,19 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace command {
+namespace {
+
+bool has_trained_backbone(const std::string &path) {
+  const auto description = nntr::Description::load(path);
+  return std::ranges::any_of(description.layers(), [&](const std::string &layer) {
+    return description.settings(layer).contains("backbone");
+  });
+}
+
+} // namespace
 
 nntr::Model load_model(const Common &request) {
   nntr::LoadOptions options = request.load;
@@ -19,7 +31,7 @@ nntr::Model load_model(const Common &request) {
 
 void warn_if_untrained(const nntr::Model &model, const Common &request) {
   if (has_extension(request.model, ".ini") && request.load.weights.empty() &&
-      model.summary().parameters > 0)
+      model.summary().parameters > 0 && !has_trained_backbone(request.model))
     warn(request.model + ": the weights are untrained; --weights FILE loads trained ones");
 }
 

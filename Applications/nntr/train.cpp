@@ -21,6 +21,8 @@ std::string how_to_resume(const Train &request, const nntr::TrainReport &report)
   const std::string &file = request.options.out.empty() ? report.saved.back() : request.options.out;
   if (has_extension(file, ".safetensors"))
     return "That holds only weights: --weights starts a new run from them.";
+  if (has_extension(file, ".onnx"))
+    return "That holds no state of the run: training it as the model starts a new one.";
   return fmt::format("To go on, run the same command {}.{}",
                      request.options.resume ? "again" : "with --resume",
                      has_extension(file, ".gguf") ? "" : " It will repeat the unfinished epoch.");

@@ -4,6 +4,7 @@
 #include "nntrainer/graph/layer_section.h"
 #include "nntrainer/layers/registry.h"
 #include "nntrainer/models/settings.h"
+#include "nntrainer/models/transfer/backbone.h"
 
 #include <algorithm>
 
@@ -49,7 +50,7 @@ void check_type(const Section &section) {
   engine::at_place(section.place("type"), [&] {
     if (type && section.name == "optimizer")
       engine::find_optimizer_type(type->value);
-    if (engine::ini::is_reserved(section.name))
+    if (engine::ini::is_reserved(section.name) || section.find("backbone"))
       return;
     if (!type)
       engine::fail("a layer needs a type");
@@ -66,7 +67,9 @@ void check_so_far(const Section &section) {
   engine::Description alone;
   put(alone, section);
   try {
-    if (is_layer)
+    if (is_layer && section.find("backbone"))
+      engine::read_backbone_options(section);
+    else if (is_layer)
       static_cast<void>(engine::LayerSection{section});
     else
       static_cast<void>(engine::Settings{alone, [](const std::string &) {}});

@@ -11,6 +11,7 @@
 #include "nntrainer/models/quantization.h"
 #include "nntrainer/models/redescription.h"
 #include "nntrainer/models/trainer.h"
+#include "nntrainer/models/transfer/splicing.h"
 #include "nntrainer/tensor/cpu_backend/kernels.h"
 
 #include <algorithm>
@@ -73,6 +74,7 @@ std::unique_ptr<engine::Dataset> open_for_inference(engine::Model &model, const 
   auto dataset = model.open_data(source_of(data), needs_labels);
   if (!model.has_weights() && !model.graph.weights.empty())
     model.environment.warn("no weights were loaded, so the results are those of random ones");
+  warn_of_untrained_head(model);
   return dataset;
 }
 
@@ -121,10 +123,8 @@ Model Model::from_ini(std::string_view text, const LoadOptions &options) {
 }
 
 Model Model::from_description(const Description &description, const LoadOptions &options) {
-  engine::Description sections = with_layers(description.state->sections);
-  for (const std::string &assignment : options.overrides)
-    engine::apply_override(sections, assignment);
-  auto model = std::make_unique<engine::Model>(std::move(sections), environment_of(options));
+  auto model = engine::with_trained_backbones(with_layers(description.state->sections),
+                                              options.overrides, environment_of(options));
   if (!options.weights.empty())
     model->load(options.weights, engine::format_of(options.weights));
   auto state = std::make_unique<State>();

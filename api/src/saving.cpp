@@ -14,8 +14,10 @@ namespace {
 
 void save_as_it_is(engine::Model &model, const std::string &path, const SaveOptions &options) {
   const std::string name = name_in_format(path, options.format);
-  if (engine::extension_of(name) != ".ini")
-    return model.save(path, engine::format_of(name), !options.weights_only);
+  if (engine::extension_of(name) != ".ini") {
+    model.save(path, engine::format_of(name), !options.weights_only);
+    return warn_of_untrained_head(model);
+  }
   engine::AtomicFile file{path};
   file.write(engine::print_ini(model.description));
   file.commit();

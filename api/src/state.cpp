@@ -2,10 +2,19 @@
 
 #include "nntrainer/models/language/own_model.h"
 
+#include <utility>
+
 namespace nntr {
 
 nntrainer::DataType weight_type(std::string_view name) {
   return nntrainer::Value<nntrainer::WeightType>::parse(name).type;
+}
+
+void warn_of_untrained_head(nntrainer::Model &model) {
+  if (const std::string layer = std::exchange(model.untrained_layer, {}); !layer.empty())
+    model.environment.warn(fmt::format(
+        "only the backbone is trained: the weights of other layers, such as {}, are random",
+        layer));
 }
 
 std::function<bool()>

@@ -12,6 +12,9 @@ namespace nntr {
 /// Of LoadOptions::type.
 nntrainer::DataType weight_type(std::string_view name);
 
+/// Once, if only the backbones of a model have learned anything.
+void warn_of_untrained_head(nntrainer::Model &model);
+
 /// A name whose extension is `format`, if that is given.
 inline std::string name_in_format(const std::string &path, const std::string &format) {
   return format.empty() ? path : path + '.' + format;

@@ -69,6 +69,7 @@ void set_described(engine::Model &model, const NamedWeights &given) {
       std::ranges::copy(held.tensor.values(), weights[number].tensor.data());
     else
       weights[number] = std::move(held);
+  model.untrained_layer.clear();
 }
 
 engine::Adapter with_values(engine::Adapter adapter, engine::Model &model,

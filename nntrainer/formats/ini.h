@@ -15,7 +15,7 @@ constexpr size_t most_backbone_depth = 16;
 /// be checked later.
 Description read_ini(const std::string &path, const Warn &warn);
 
-/// Reads text that has no folder, and so can have no backbones. `name` is only for messages.
+/// Reads text that has no folder, and so can have no INI backbones. `name` is only for messages.
 Description parse_ini(std::string_view text, const std::string &name, const Warn &warn);
 
 /// Text from which `parse_ini` gets the same sections and values back.

@@ -201,13 +201,13 @@ std::vector<Section> Loader::layers_of(std::vector<Section> sections, const std:
 
 std::string Loader::path_of(const Section &backbone) const {
   const std::string &given = backbone.find("backbone")->value;
-  if (const std::string kind = extension_of(given);
-      kind != ".ini" && kind != ".onnx" && kind != ".gguf")
+  const std::string kind = extension_of(given);
+  if (kind != ".ini" && kind != ".onnx" && kind != ".gguf")
     refuse_runtime(backbone, "backbone");
-  if (!folder)
-    fail("{} only an INI file can have a backbone; put the layers of {} here",
+  if (!folder && kind == ".ini")
+    fail("{} only an INI file can have a backbone in INI; put the layers of {} here",
          backbone.place("backbone"), given);
-  return (*folder / given).string();
+  return folder ? (*folder / given).string() : given;
 }
 
 std::vector<Section> Loader::backbone_layers(const Section &backbone) {

@@ -5,6 +5,8 @@
 #include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/models/model_file.h"
 #include "nntrainer/models/streaming.h"
+#include "nntrainer/models/transfer/onnx_files.h"
+#include "nntrainer/models/transfer/splicing.h"
 #include "nntrainer/models/weight_files.h"
 
 #include <algorithm>
@@ -16,6 +18,11 @@ GraphOptions graph_options(GraphOptions options, const Environment &environment)
   options.context = environment.context;
   options.stored_type = environment.stored_type;
   return options;
+}
+
+ImageFit image_fit_of(const Description &description, const Terminal &input) {
+  const auto section = std::ranges::find(description.layers, input.name, &Section::name);
+  return SectionReader{*section}.read<ImageFit>(image_fit_properties);
 }
 
 } // namespace
@@ -31,32 +38,34 @@ Model::Model(Description given, Environment here)
                     .narrow_saved = settings.is_mixed(),
                     .recompute_cheap = settings.memory_optimization} {
   if (environment.profile)
-    timings.emplace();
+    timings = std::make_shared<Profiler>();
 }
 
 std::unique_ptr<Model> Model::open(const std::string &path, const std::string &weights,
                                    std::span<const std::string> overrides,
                                    Environment environment) {
   const auto format = format_named_by(path);
-  std::optional<ModelFile> file;
-  if (format == FileFormat::Gguf)
-    file.emplace(path);
-  else if (format)
+  std::unique_ptr<Model> model;
+  if (format == FileFormat::Gguf) {
+    const ModelFile file{path};
+    Description description = file.description(environment.warn);
+    for (const std::string &assignment : overrides)
+      apply_override(description, assignment);
+    model = std::make_unique<Model>(std::move(description), std::move(environment));
+    if (weights.empty())
+      model->adopt_from(path, file.snapshot(model->graph, model->streaming_from(path)));
+  } else if (format == FileFormat::Onnx) {
+    model = open_onnx(path, overrides, std::move(environment));
+  } else if (format) {
     fail("{}: this file holds only weights; open the model's .ini, with this as its weights", path);
-  else if (extension_of(path) != ".ini")
-    fail("{}: a model is an .ini description, a .gguf file or a Hugging Face folder{}", path,
-         extension_of(path) == ".onnx" ? "; ONNX is not supported yet" : "");
-
-  Description description =
-      file ? file->description(environment.warn) : read_ini(path, environment.warn);
-  for (const std::string &assignment : overrides)
-    apply_override(description, assignment);
-
-  auto model = std::make_unique<Model>(std::move(description), std::move(environment));
+  } else if (extension_of(path) == ".ini") {
+    model = with_trained_backbones(read_ini(path, environment.warn), overrides, environment);
+  } else {
+    fail("{}: a model is an .ini description, a .gguf or .onnx file, or a Hugging Face folder",
+         path);
+  }
   if (!weights.empty())
     model->load(weights, format_of(weights));
-  else if (file)
-    model->adopt_from(path, file->snapshot(model->graph, model->streaming_from(path)));
   return model;
 }
 
@@ -99,6 +108,7 @@ void Model::adopt_from(const std::string &path, Snapshot loaded) {
 
 void Model::load(const std::string &path, FileFormat format) {
   adopt_from(path, read_snapshot(*this, path, format));
+  untrained_layer.clear();
 }
 
 void Model::save(const std::string &path, FileFormat format, bool with_training_state) {
@@ -128,7 +138,10 @@ SampleFormat Model::sample_format() const {
       result.push_back({each.name, each.shape.with(0, 1), each.kind, each.index_limit > 0});
     return result;
   };
-  return {fields(graph.inputs), fields(graph.labels)};
+  SampleFormat format{fields(graph.inputs), fields(graph.labels)};
+  for (size_t index = 0; Field & input : format.inputs)
+    input.fit = image_fit_of(description, graph.inputs[index++]);
+  return format;
 }
 
 std::unique_ptr<Dataset> Model::open_data(const DataSource &source, bool needs_labels) const {
@@ -154,8 +167,8 @@ std::string Model::lacks_for_evaluation() const {
 
 std::string Model::lacks_for_training() const {
   if (!settings.optimization && std::ranges::any_of(graph.weights, &Weight::trains))
-    return description.model.place() +
-           " the model has no optimizer, so it is for inference only; add an [Optimizer] section";
+    return description.model.place() + " the model has no optimizer, so it is for inference only; "
+                                       "add an [Optimizer] section, or set optimizer.type=adam";
   return lacks_for_evaluation();
 }
 

@@ -37,7 +37,8 @@ public:
   /// It allocates no weights yet, so that any model can be inspected.
   Model(Description description, Environment environment);
 
-  /// Opens an `.ini` or `.gguf` file, with `section.key=value` overrides, and then any `weights`.
+  /// Opens an `.ini`, `.gguf` or `.onnx` file, with `section.key=value` overrides, and then any
+  /// `weights`.
   static std::unique_ptr<Model> open(const std::string &path, const std::string &weights,
                                      std::span<const std::string> overrides,
                                      Environment environment);
@@ -63,7 +64,8 @@ public:
   SampleFormat sample_format() const;
   std::unique_ptr<Dataset> open_data(const DataSource &source, bool needs_labels) const;
   PlanOptions plan_options(bool training) const;
-  Profiler *profiler() { return timings ? &*timings : nullptr; }
+  Profiler *profiler() { return timings.get(); }
+  void share_profiler_of(const Model &whole) { timings = whole.timings; }
 
   /// Why it cannot be scored, or "".
   std::string lacks_for_evaluation() const;
@@ -80,12 +82,14 @@ public:
   PlanOptions training_plan;
   /// Whether masters and optimizer state are in memory, where any later run must count them.
   bool has_trained = false;
+  /// Of a new model on trained backbones: the first layer whose weights are still random, or "".
+  std::string untrained_layer;
 
 private:
   void adopt_from(const std::string &path, Snapshot loaded);
 
   std::optional<Snapshot> learned;
-  std::optional<Profiler> timings;
+  std::shared_ptr<Profiler> timings;
 };
 
 } // namespace nntrainer

@@ -32,6 +32,7 @@ Retyped with_weight_type(Model &model, DataType type) {
   const Snapshot &old = model.snapshot();
   Retyped result{std::make_unique<Model>(retyped(model.description, type), model.environment)};
   result.model->adopt({old.weights, old.class_names});
+  result.model->untrained_layer = model.untrained_layer;
 
   for (size_t index = 0; index < old.weights.size(); ++index) {
     const Weight &weight = model.graph.weights[index];

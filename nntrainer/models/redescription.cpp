@@ -1,5 +1,7 @@
 #include "nntrainer/models/redescription.h"
 
+#include "nntrainer/models/transfer/splicing.h"
+
 namespace nntrainer {
 namespace {
 
@@ -23,25 +25,27 @@ std::vector<size_t> old_numbers(const Graph &old, const Graph &next) {
 } // namespace
 
 std::unique_ptr<Model> redescribed(Model &model, Description description) {
-  auto next = std::make_unique<Model>(std::move(description), model.environment);
+  auto next = with_trained_backbones(std::move(description), {}, model.environment);
   if (!model.has_weights())
     return next;
 
   const std::vector<size_t> numbers = old_numbers(model.graph, next->graph);
-  const auto renumbered = [&](const TensorStore &old) {
-    TensorStore store(numbers.size());
+  const auto renumbered = [&](const TensorStore &old, TensorStore store = {}) {
+    store.resize(numbers.size());
     for (size_t index = 0; index < numbers.size(); ++index)
       if (numbers[index] < old.size())
         store[index] = old[numbers[index]];
     return store;
   };
   Snapshot snapshot = model.snapshot();
-  snapshot.weights = renumbered(snapshot.weights);
+  snapshot.weights =
+      renumbered(snapshot.weights, next->has_weights() ? next->snapshot().weights : TensorStore{});
   if (snapshot.training)
     for (auto &[name, store] : snapshot.training->optimizer)
       store = renumbered(store);
   next->adopt(std::move(snapshot));
   next->has_trained = model.has_trained;
+  next->untrained_layer = model.untrained_layer;
   return next;
 }
 

@@ -33,6 +33,8 @@ FileFormat checkpoint_format(const std::string &path) {
 
 void choose_starting_point(Model &model, bool resume, const std::string &out) {
   const std::string &file = out.empty() ? model.settings.save_path : out;
+  if (resume && format_named_by(file) == FileFormat::Onnx)
+    fail("{}: an ONNX file holds no run to resume; train into a .gguf, and convert that", file);
   if (resume && !file.empty() && std::filesystem::exists(file)) {
     model.load(file, checkpoint_format(file));
     if (!model.snapshot().training)

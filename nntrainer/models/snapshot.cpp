@@ -12,13 +12,15 @@ std::optional<FileFormat> format_named_by(const std::string &path) {
     return FileFormat::Safetensors;
   if (extension == ".bin")
     return FileFormat::Bin;
+  if (extension == ".onnx")
+    return FileFormat::Onnx;
   return std::nullopt;
 }
 
 FileFormat format_of(const std::string &path) {
   if (const auto format = format_named_by(path))
     return *format;
-  fail("{}: the name of a file of weights must end in .gguf, .safetensors or .bin", path);
+  fail("{}: the name of a file of weights must end in .gguf, .safetensors, .bin or .onnx", path);
 }
 
 } // namespace nntrainer

@@ -39,7 +39,7 @@ struct Snapshot {
   std::optional<TrainingState> training;
 };
 
-enum class FileFormat { Gguf, Safetensors, Bin };
+enum class FileFormat { Gguf, Safetensors, Bin, Onnx };
 
 /// The format that the extension names, if any.
 std::optional<FileFormat> format_named_by(const std::string &path);

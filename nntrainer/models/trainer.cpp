@@ -3,6 +3,7 @@
 #include "nntrainer/models/inference.h"
 #include "nntrainer/models/resume.h"
 #include "nntrainer/models/training_step.h"
+#include "nntrainer/models/transfer/feature_cache.h"
 #include "nntrainer/models/weight_files.h"
 #include "nntrainer/tensor/ops/reduce.h"
 
@@ -16,7 +17,7 @@ namespace {
 class Trainer {
 public:
   Trainer(Model &model, const TrainingJob &job)
-      : model{model}, settings{model.settings}, job{job}, format{model.sample_format()} {}
+      : model{model}, settings{model.settings}, job{job} {}
 
   TrainingResult run() {
     prepare();
@@ -27,6 +28,7 @@ public:
     }
     while (progress().epochs < job.epochs && !has_stalled() && !result.interrupted)
       run_epoch();
+    drop_training_data();
 
     if (test_data && !result.interrupted) {
       result.test = evaluate(model, *test_data, nullptr, job.should_stop);
@@ -54,6 +56,7 @@ private:
 
     choose_starting_point(model, job.resume, job.out);
     model.has_trained = true;
+    model.untrained_layer.clear();
 
     train_data = job.train_set ? job.train_set : open(job.train, settings.train_path);
     if (!train_data)
@@ -103,19 +106,45 @@ private:
   }
 
   void read_through(const Dataset &data) const {
-    BatchLoader loader{data, format, model.graph.batch_size};
+    BatchLoader loader{data, model.sample_format(), model.graph.batch_size};
     loader.start(std::nullopt);
     while (loader.next() && !should_stop()) {
     }
   }
 
+  /// Before a run's first epoch, it puts the frozen layers' features in the place of the data, if
+  /// they can be kept. False if it was stopped.
+  bool cache_features() {
+    if (std::exchange(has_tried_caching, true) || train_data->is_stream() ||
+        (valid_data && valid_data->is_stream()))
+      return true;
+    cache = FeatureCache::of(model, train_data->size() + (valid_data ? valid_data->size() : 0));
+    for (auto *data : {&train_data, &valid_data})
+      if (cache && *data) {
+        *data = cache->features_of(*data, job.should_stop);
+        if (!*data)
+          return false;
+      }
+    return true;
+  }
+
+  /// Testing runs the whole model, which may need the features' memory.
+  void drop_training_data() {
+    train_data.reset();
+    valid_data.reset();
+    cache.reset();
+  }
+
+  /// What takes the training and the validation data.
+  Model &learner() { return cache ? cache->head() : model; }
+
   void run_epoch() {
     const auto start = Profiler::Clock::now();
     std::optional<Score> valid;
-    result.interrupted = !train_on_the_rest();
+    result.interrupted = !cache_features() || !train_on_the_rest();
     check_weights();
     if (valid_data && !result.interrupted) {
-      valid = evaluate(model, *valid_data, nullptr, job.should_stop);
+      valid = evaluate(learner(), *valid_data, nullptr, job.should_stop);
       result.interrupted = !valid;
     }
     if (result.interrupted)
@@ -136,9 +165,9 @@ private:
 
   /// False if it was stopped. The arena is freed on return, before validation needs its own.
   bool train_on_the_rest() {
-    Snapshot &snapshot = model.snapshot();
-    TrainingStep step{model, snapshot.weights, *snapshot.training};
-    BatchLoader loader{*train_data, format, model.graph.batch_size};
+    Snapshot &snapshot = learner().snapshot();
+    TrainingStep step{learner(), snapshot.weights, *snapshot.training, progress()};
+    BatchLoader loader{*train_data, learner().sample_format(), model.graph.batch_size};
     loader.start(Random{progress().seed}.fork("shuffle").fork(progress().epochs),
                  progress().score.samples);
 
@@ -217,8 +246,9 @@ private:
   Model &model;
   const Settings &settings;
   const TrainingJob &job;
-  const SampleFormat format;
   std::shared_ptr<const Dataset> train_data, valid_data, test_data;
+  std::unique_ptr<FeatureCache> cache;
+  bool has_tried_caching = false;
   TrainingResult result;
   Profiler::Clock::time_point last_checkpoint = Profiler::Clock::now();
 };

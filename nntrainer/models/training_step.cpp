@@ -16,9 +16,10 @@ const TensorStore &widened(Model &model, TensorStore &weights) {
 
 } // namespace
 
-TrainingStep::TrainingStep(Model &model, TensorStore &weights, TrainingState &state)
+TrainingStep::TrainingStep(Model &model, TensorStore &weights, TrainingState &state,
+                           Progress &progress)
     : model{model}, budget{budget_for(model, true)}, slicer{*budget.graph},
-      weights{widened(model, weights)}, progress{state.progress},
+      weights{widened(model, weights)}, progress{progress},
       executor{*budget.graph, budget.options, budget.load(model.cpu, this->weights), model.cpu,
                model.profiler()},
       scorer{*budget.graph} {

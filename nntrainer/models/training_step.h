@@ -10,7 +10,10 @@ namespace nntrainer {
 class TrainingStep {
 public:
   /// The weights that train become FP32, and optimizer state that `state` lacks starts at zero.
-  TrainingStep(Model &model, TensorStore &weights, TrainingState &state);
+  TrainingStep(Model &model, TensorStore &weights, TrainingState &state)
+      : TrainingStep{model, weights, state, state.progress} {}
+  /// For a part of a model, which counts its steps as those of the whole.
+  TrainingStep(Model &model, TensorStore &weights, TrainingState &state, Progress &progress);
 
   /// Runs forward and backward, scores the batch, and updates the weights if it `ends_step`.
   /// A loss that is not finite throws before any weight is updated.

@@ -6,6 +6,7 @@
 #include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/models/model_file.h"
 #include "nntrainer/models/named_weights.h"
+#include "nntrainer/models/transfer/onnx_files.h"
 
 namespace nntrainer {
 namespace {
@@ -93,6 +94,8 @@ void write_gguf_snapshot(Model &model, Snapshot snapshot, const std::string &pat
 Snapshot read_snapshot(Model &model, const std::string &path, FileFormat format) {
   if (format == FileFormat::Gguf)
     return ModelFile{path}.snapshot(model.graph, model.streaming_from(path));
+  if (format == FileFormat::Onnx)
+    return {read_onnx_weights(model, path)};
   return format == FileFormat::Bin ? read_bin_snapshot(model, path)
                                    : read_safetensors_snapshot(model, path);
 }
@@ -102,6 +105,8 @@ void write_snapshot(Model &model, Snapshot snapshot, const std::string &path, Fi
     write_gguf_snapshot(model, std::move(snapshot), path);
   else if (format == FileFormat::Bin)
     write_bin_snapshot(model, snapshot, path);
+  else if (format == FileFormat::Onnx)
+    fail("{}: ONNX files cannot be written", path);
   else
     write_safetensors_snapshot(model, snapshot.weights, path);
 }

@@ -89,7 +89,7 @@ TEST_F(ModelFiles, FilesOfOtherKindsAreRefusedByName) {
   write_gguf(folder.path("llm.gguf"), std::span{&llama, 1}, {});
   EXPECT_TRUE(fails_with([&] { open(folder.path("llm.gguf")); }, {"llama"}));
   EXPECT_TRUE(fails_with([&] { open("m.bin"); }, {"only weights"}));
-  EXPECT_TRUE(fails_with([&] { open("m.onnx"); }, {"ONNX"}));
+  EXPECT_TRUE(fails_with([&] { open("m.pt"); }, {".gguf or .onnx"}));
 }
 
 TEST_F(ModelFiles, AModelFileNamesNoFileToReadOrOverwrite) {

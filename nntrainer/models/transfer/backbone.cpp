@@ -1,5 +1,6 @@
 #include "nntrainer/models/transfer/backbone.h"
 
+#include "nntrainer/base/file.h"
 #include "nntrainer/formats/onnx/import.h"
 #include "nntrainer/graph/rewiring.h"
 #include "nntrainer/models/model_file.h"
@@ -168,6 +169,10 @@ BackboneOptions read_backbone_options(const Section &section) {
   for (std::string_view key : {"input_layers", "activation", "flatten"})
     reader.allow(key);
   reader.finish("a backbone");
+  if (const std::string kind = extension_of(options.path); kind != ".onnx" && kind != ".gguf")
+    throw SettingError{fmt::format(
+        "{} backbone = {}: expected an .onnx or .gguf file; only an INI file can name another",
+        section.place("backbone"), options.path)};
   if (options.lora_alpha && !options.lora_rank)
     fail("{} lora_alpha needs lora_rank", section.place("lora_alpha"));
   return options;

@@ -7,7 +7,7 @@
 
 namespace nntrainer {
 
-/// The keys of a section that names a trained model. See docs/transfer-learning.md.
+/// The keys of a section that names a trained model. See docs/transfer.md.
 struct BackboneOptions {
   std::string path;
   std::string cut_at;

@@ -101,10 +101,6 @@ std::nullptr_t do_without(const Model &whole, size_t bytes) {
 
 } // namespace
 
-FeatureCache::FeatureCache(Model &whole, std::unique_ptr<Model> front, std::unique_ptr<Model> head,
-                           size_t bytes)
-    : whole{whole}, front_model{std::move(front)}, head_model{std::move(head)}, held_bytes{bytes} {}
-
 std::unique_ptr<FeatureCache> FeatureCache::of(Model &whole, size_t samples) {
   const std::optional<FrozenFront> parts = split_frozen_front(whole);
   if (!parts)
@@ -130,12 +126,11 @@ std::unique_ptr<FeatureCache> FeatureCache::of(Model &whole, size_t samples) {
     return do_without(whole, bytes);
 
   share_optimizer_state(*head, whole);
-  return std::unique_ptr<FeatureCache>{
-      new FeatureCache{whole, std::move(front), std::move(head), bytes}};
+  return std::unique_ptr<FeatureCache>{new FeatureCache{whole, std::move(front), std::move(head)}};
 }
 
 std::shared_ptr<const Dataset> FeatureCache::features_of(std::shared_ptr<const Dataset> data,
-                                                         FunctionRef<bool(size_t)> go_on) {
+                                                         const std::function<bool()> &should_stop) {
   Model &front = *front_model;
   const Budget budget = budget_for(front, false);
   Executor executor{*budget.graph, budget.options, budget.load(front.cpu, front.snapshot().weights),
@@ -145,14 +140,14 @@ std::shared_ptr<const Dataset> FeatureCache::features_of(std::shared_ptr<const D
 
   loader.start(std::nullopt);
   for (size_t first = 0; const Batch *batch = loader.next(); first += batch->size) {
+    if (should_stop && should_stop())
+      return nullptr;
     executor.forward(batch->inputs, {}, Random{0});
     size_t field = 0;
     for (const Terminal &output : budget.graph->outputs)
       ops::copy(front.cpu, executor.result(output), features->rows(field++, first, batch->size));
     for (const Tensor &label : batch->labels)
       ops::copy(front.cpu, label, features->rows(field++, first, batch->size));
-    if (!go_on(batch->size))
-      return nullptr;
   }
   return features;
 }

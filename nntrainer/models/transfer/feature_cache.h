@@ -15,22 +15,18 @@ public:
   /// for this many samples. The model must have its training state.
   static std::unique_ptr<FeatureCache> of(Model &whole, size_t samples);
 
-  /// The samples as the head takes them. `go_on` gets the size of each batch once that is done; if
-  /// it returns false, the result is null.
+  /// The samples as the head takes them, or null if `should_stop` ends the pass early.
   std::shared_ptr<const Dataset> features_of(std::shared_ptr<const Dataset> data,
-                                             FunctionRef<bool(size_t)> go_on);
+                                             const std::function<bool()> &should_stop);
 
   Model &head() { return *head_model; }
 
-  size_t bytes() const { return held_bytes; }
-
 private:
-  FeatureCache(Model &whole, std::unique_ptr<Model> front, std::unique_ptr<Model> head,
-               size_t bytes);
+  FeatureCache(Model &whole, std::unique_ptr<Model> front, std::unique_ptr<Model> head)
+      : whole{whole}, front_model{std::move(front)}, head_model{std::move(head)} {}
 
   Model &whole;
   std::unique_ptr<Model> front_model, head_model;
-  size_t held_bytes;
 };
 
 } // namespace nntrainer

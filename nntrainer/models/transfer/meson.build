@@ -1,1 +1,7 @@
-engine_sources += files('backbone.cpp', 'frozen_front.cpp')
+engine_sources += files(
+  'backbone.cpp',
+  'feature_cache.cpp',
+  'frozen_front.cpp',
+  'onnx_files.cpp',
+  'splicing.cpp',
+)

@@ -23,34 +23,53 @@ public:
 
   void splice_all() {
     name_all_inputs(layers);
-    for (size_t position = 0; position < layers.size(); ++position)
-      if (is_backbone(layers[position]))
-        splice(position);
+    while (std::ranges::any_of(layers, is_backbone))
+      splice(next_backbone());
     order_inputs();
   }
 
   /// Hands the model the backbones' weights. The others start from their initializers.
   void fill(Model &model) const {
     TensorStore store(model.graph.weights.size());
-    size_t parameters = 0;
     for (size_t index = 0; index < store.size(); ++index) {
       const Weight &weight = model.graph.weights[index];
       const auto found = weights.find(weight.name());
-      if (found == weights.end())
+      if (found == weights.end()) {
+        if (model.untrained_layer.empty() && !is_from_backbone(weight.layer))
+          model.untrained_layer = weight.layer;
         continue;
+      }
       if (found->second.shape != weight.spec.shape)
         fail("{} {} was trained as {}, and would be {} here; give the backbone inputs of the shape "
              "that it was trained on, or cut it earlier",
              model.graph.nodes[weight.users.front()].place, weight.spec.name,
              found->second.shape.text(), weight.spec.shape.text());
       store[index] = found->second.values;
-      parameters += weight.spec.role == WeightRole::State ? 0 : weight.spec.shape.elements();
     }
     model.adopt({std::move(store)});
-    model.pretrained_parameters = parameters;
   }
 
 private:
+  bool is_from_backbone(const std::string &layer) const {
+    const auto next = weights.lower_bound(layer + '.');
+    return next != weights.end() && next->first.starts_with(layer + '.');
+  }
+
+  /// One that reads no other, since the shapes of its inputs must be known.
+  size_t next_backbone() const {
+    LayerNames waiting;
+    for (const Section &layer : layers)
+      if (is_backbone(layer))
+        waiting.insert(layer.name);
+    const auto is_waiting = [&](const std::string &name) { return waiting.contains(name); };
+    for (size_t position = 0; position < layers.size(); ++position)
+      if (const std::string &name = layers[position].name;
+          is_waiting(name) && std::ranges::count_if(with_sources(layers, {name}), is_waiting) == 1)
+        return position;
+    fail("{} the backbones read each other in a cycle",
+         std::ranges::find_if(layers, is_backbone)->place("input_layers"));
+  }
+
   void splice(size_t position) {
     const Section section = layers[position];
     ini::check_layer_name(section);
@@ -68,8 +87,16 @@ private:
            count_of(backbone.inputs.size(), "input"), join(backbone.inputs, ", "), samples.size());
     rename(backbone, section);
     connect(backbone, sources, options.input_shape);
+    if (sources.empty()) {
+      std::vector<std::string> names;
+      std::ranges::unique_copy(backbone.inputs, std::back_inserter(names));
+      substitute("input_layers", section.name, join(names, ","));
+      own_inputs.insert(own_inputs.end(), names.begin(), names.end());
+    }
     if (needs_end(section, backbone))
       backbone.layers.push_back(end_of(section, backbone));
+    else
+      substitute("label_layers", section.name, backbone.outputs[0].layer);
 
     const auto at = layers.erase(layers.begin() + static_cast<ptrdiff_t>(position));
     layers.insert(at, backbone.layers.begin(), backbone.layers.end());
@@ -107,7 +134,7 @@ private:
 
   /// Without sources its inputs stay the model's, in their own shapes or in those given.
   void connect(Backbone &backbone, std::span<const Connection> sources,
-               std::span<const Shape> shapes) {
+               std::span<const Shape> shapes) const {
     for (Section &layer : backbone.layers) {
       const auto first = std::ranges::find(backbone.inputs, layer.name) - backbone.inputs.begin();
       const auto count = std::ranges::count(backbone.inputs, layer.name);
@@ -116,8 +143,6 @@ private:
       else if (count > 0 && !shapes.empty())
         layer.set("input_shape", Value<std::vector<Shape>>::print(shapes.subspan(first, count)));
     }
-    if (sources.empty())
-      std::ranges::unique_copy(backbone.inputs, std::back_inserter(own_inputs));
   }
 
   void attach(Section &input, std::span<const Connection> sources) const {
@@ -149,6 +174,16 @@ private:
     return section;
   }
 
+  /// In one of [Model]'s lists of layers.
+  void substitute(std::string_view key, const std::string &name, const std::string &others) {
+    auto names = SectionReader{description.model}.read_key<std::vector<std::string>>(key);
+    if (!names)
+      return;
+    std::ranges::replace_if(
+        *names, [&](const std::string &each) { return lower_case(each) == name; }, others);
+    description.model.set(key, join(*names, ","));
+  }
+
   /// Inputs that all come from backbones keep the order that they have there.
   void order_inputs() {
     const auto is_input = [](const Section &layer) { return inputs_of(layer).empty(); };
@@ -175,10 +210,6 @@ bool names_spliced_layer(const Description &description, const std::string &assi
 
 } // namespace
 
-bool has_trained_backbone(const Description &description) {
-  return std::ranges::any_of(description.layers, is_backbone);
-}
-
 std::unique_ptr<Model> with_trained_backbones(Description description,
                                               std::span<const std::string> overrides,
                                               Environment environment) {
@@ -188,6 +219,9 @@ std::unique_ptr<Model> with_trained_backbones(Description description,
       later.push_back(assignment);
     else
       apply_override(description, assignment);
+
+  if (std::ranges::none_of(description.layers, is_backbone))
+    return std::make_unique<Model>(std::move(description), std::move(environment));
 
   Splicer splicer{description, environment};
   splicer.splice_all();

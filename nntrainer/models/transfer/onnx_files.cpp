@@ -1,0 +1,86 @@
+#include "nntrainer/models/transfer/onnx_files.h"
+
+#include "nntrainer/formats/ini.h"
+#include "nntrainer/formats/onnx/import.h"
+#include "nntrainer/graph/rewiring.h"
+#include "nntrainer/models/named_weights.h"
+#include "nntrainer/tensor/ops/activation.h"
+
+#include <algorithm>
+
+namespace nntrainer {
+namespace {
+
+/// False if the assignment is about something else.
+bool take_axis(const std::string &assignment, onnx::ImportOptions &options) {
+  constexpr std::string_view prefix = "axes.";
+  const std::string text = lower_case(trim(assignment));
+  const size_t equals = text.find('=');
+  if (!text.starts_with(prefix) || equals == std::string::npos)
+    return false;
+  const std::string name{trim(text.substr(prefix.size(), equals - prefix.size()))};
+  options.axes[name] = at_place(fmt::format("cannot set \"{}\":", assignment), [&] {
+    return Value<size_t>::parse(trim(text.substr(equals + 1)), at_least(1));
+  });
+  return true;
+}
+
+/// Exported classifiers end in logits, and `loss = cross` needs the function that follows those.
+void end_in_probabilities(Description &description) {
+  const Setting *loss = description.model.find("loss");
+  if (!loss || lower_case(loss->value) != "cross")
+    return;
+  std::vector<Section> &layers = description.layers;
+  const Graph graph{{.layers = layers}, {.absorb = false}, Cpu{1}};
+  for (const Terminal &output : graph.outputs) {
+    const auto last = std::ranges::find(layers, output.name, &Section::name);
+    if (last == layers.end())
+      continue;
+    const auto own = SectionReader{*last}.read_key<Activation>("activation");
+    if (own == Activation::Softmax || own == Activation::Sigmoid)
+      continue;
+    Section end{last->name + "/probabilities",
+                {{"type", "activation"},
+                 {"activation", output.shape.back() > 1 ? "softmax" : "sigmoid"},
+                 {"input_layers", last->name}},
+                last->file};
+    layers.insert(last + 1, std::move(end));
+  }
+}
+
+TensorStore weights_of(const onnx::ImportedModel &imported, const Graph &graph,
+                       const std::string &path) {
+  const std::vector<NamedWeight> weights{imported.weights.begin(), imported.weights.end()};
+  return at_place(path + ":", [&] { return weights_by_name(graph, weights); });
+}
+
+} // namespace
+
+std::unique_ptr<Model> open_onnx(const std::string &path, std::span<const std::string> overrides,
+                                 Environment environment) {
+  onnx::ImportOptions options;
+  std::vector<std::string> settings;
+  for (const std::string &assignment : overrides)
+    if (!take_axis(assignment, options))
+      settings.push_back(assignment);
+
+  onnx::ImportedModel imported = onnx::import_model(path, options);
+  Description &description = imported.description;
+  description.model.file = path;
+  for (const std::string &assignment : settings)
+    apply_override(description, assignment);
+  end_in_probabilities(description);
+
+  auto model = std::make_unique<Model>(std::move(description), std::move(environment));
+  model->adopt({weights_of(imported, model->graph, path)});
+  return model;
+}
+
+TensorStore read_onnx_weights(const Model &model, const std::string &path) {
+  onnx::ImportOptions options;
+  for (const Terminal &input : model.graph.inputs)
+    options.samples.push_back(input.shape.with(0, 1));
+  return weights_of(onnx::import_model(path, options), model.graph, path);
+}
+
+} // namespace nntrainer
