@@ -21,6 +21,7 @@ if get_option('kernels_only')
 endif
 subdir('api')
 subdir('Applications')
+subdir('api/python')
 subdir('benchmarks')
 subdir('test')
 

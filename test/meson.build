@@ -45,6 +45,7 @@ subdir('text')
 subdir('models')
 subdir('api')
 subdir('command')
+subdir('python')
 test_programs += {'structure': files('structure_test.cpp')}
 
 foreach name, sources : test_programs

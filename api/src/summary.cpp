@@ -21,7 +21,8 @@ std::vector<Port> ports(const std::vector<nntrainer::Terminal> &terminals) {
   std::vector<Port> result;
   result.reserve(terminals.size());
   for (const nntrainer::Terminal &terminal : terminals)
-    result.push_back({terminal.name, sample_shape(terminal.shape), holds_classes(terminal)});
+    result.push_back({terminal.name, sample_shape(terminal.shape), holds_classes(terminal),
+                      terminal.index_limit > 0});
   return result;
 }
 

@@ -71,6 +71,8 @@ struct Port {
   /// Whether its values are the probabilities of classes, so that the largest is the answer. A
   /// single value is the probability of class 1, of two.
   bool holds_classes = false;
+  /// Whether it is an input that takes indices, such as token ids.
+  bool holds_indices = false;
 };
 
 struct LayerSummary {
