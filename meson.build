@@ -12,7 +12,22 @@ root_include = include_directories('.')
 # Option structs are filled by designated initialisers that leave the rest at their defaults.
 add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
 
+# Unoptimised kernels are of no use to a program that is being debugged, and their units would
+# share inline functions that not every CPU can run.
+is_in_debug_parent = meson.is_subproject() and get_option('optimization') in ['0', 'g']
+optimized = is_in_debug_parent ? ['optimization=2'] : []
+
+is_libcxx = cpp.get_define('_LIBCPP_VERSION', prefix: '#include <version>') != ''
 fmt_dep = dependency('fmt')
+# A distribution's libfmt is built for its usual C++ library.
+fmt_use = '''#include <fmt/core.h>
+int main() { return fmt::format("{}", 1).empty(); }'''
+if is_libcxx and not cpp.links(fmt_use, dependencies: fmt_dep, name: 'libfmt with libc++')
+  fmt_dep = declare_dependency(
+    compile_args: '-DFMT_HEADER_ONLY',
+    dependencies: fmt_dep.partial_dependency(compile_args: true, includes: true),
+  )
+endif
 
 subdir('nntrainer')
 if get_option('kernels_only')
@@ -20,16 +35,24 @@ if get_option('kernels_only')
   subdir_done()
 endif
 subdir('api')
+summary(has + {'onnx': has_onnx}, section: 'Parts of the library', bool_yn: true)
+if meson.is_subproject()
+  subdir_done()
+endif
 subdir('Applications')
 subdir('api/python')
-subdir('benchmarks')
+if get_option('benchmarks').allowed()
+  subdir('benchmarks')
+endif
 subdir('test')
 
-# build/nntr is shorter to type than build/Applications/nntr/nntr.
-custom_target(
-  'nntr_link',
-  input: nntr_command,
-  output: 'nntr',
-  command: ['ln', '-sf', '@INPUT@', '@OUTPUT@'],
-  build_by_default: true,
-)
+if has_command
+  # build/nntr is shorter to type than build/Applications/nntr/nntr.
+  custom_target(
+    'nntr_link',
+    input: nntr_command,
+    output: 'nntr',
+    command: ['ln', '-sf', '@INPUT@', '@OUTPUT@'],
+    build_by_default: true,
+  )
+endif

@@ -10,17 +10,19 @@ api_headers = files(
 )
 api_sources = files(
   'src/description.cpp',
-  'src/finetune.cpp',
-  'src/language.cpp',
   'src/model.cpp',
   'src/own_layers.cpp',
   'src/own_optimizers.cpp',
   'src/saving.cpp',
   'src/state.cpp',
   'src/summary.cpp',
-  'src/tokenizer.cpp',
   'src/weights.cpp',
 )
+if has['llm']
+  api_sources += files('src/finetune.cpp', 'src/language.cpp', 'src/tokenizer.cpp')
+else
+  api_sources += files('src/llm_absent.cpp')
+endif
 
 # The functions, type information and virtual tables of a namespace, given as the linker spells it.
 # A pattern of plain names would also match the standard templates that return one of our types.

@@ -1,5 +1,13 @@
-gtest_dep = dependency('gtest', main: true, required: get_option('tests'))
-gmock_dep = dependency('gmock', required: get_option('tests'))
+tests = get_option('tests')
+if not get_option('kernels_only')
+  tests = tests.require(
+    has_command and get_option('examples').allowed() and
+    has['gzip'] and has['images'] and has['llm'],
+    error_message: 'they need the command, the examples and the whole library',
+  )
+endif
+gtest_dep = dependency('gtest', main: true, required: tests)
+gmock_dep = dependency('gmock', required: tests)
 if not gtest_dep.found() or not gmock_dep.found()
   subdir_done()
 endif

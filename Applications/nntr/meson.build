@@ -1,3 +1,13 @@
+command_deps = [
+  dependency('CLI11', required: get_option('command')),
+  dependency('nlohmann_json', required: get_option('command')),
+]
+has_command = command_deps[0].found() and command_deps[1].found()
+summary('nntr', has_command, section: 'Programs', bool_yn: true)
+if not has_command
+  subdir_done()
+endif
+
 nntr_command = executable(
   'nntr',
   files(
@@ -21,7 +31,7 @@ nntr_command = executable(
     'tokenize.cpp',
     'train.cpp',
   ),
-  dependencies: [nntr_dep, fmt_dep, dependency('CLI11'), dependency('nlohmann_json')],
+  dependencies: [nntr_dep, fmt_dep, command_deps],
   install: true,
   install_rpath: program_rpath,
 )

@@ -2,7 +2,6 @@
 pkgconfig = import('pkgconfig')
 
 # What a static link needs. A C compiler does not add the C++ library by itself.
-is_libcxx = cpp.get_define('_LIBCPP_VERSION', prefix: '#include <version>') != ''
 private_libraries = [engine_deps, is_libcxx ? '-lc++' : '-lstdc++', '-lm']
 
 # With this run path, what is installed finds the shared libraries under any prefix.
@@ -38,7 +37,7 @@ foreach name, entry : libraries
   exports = configure_file(
     input: 'exports.map.in',
     output: name + '.map',
-    configuration: {'SYMBOLS': entry['exports']},
+    configuration: {'SYMBOLS': entry['exports'], 'VERSION': name.to_upper() + '_' + entry['soversion']},
   )
   shared = shared_library(
     entry['library'],

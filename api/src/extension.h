@@ -7,7 +7,7 @@
 #include <deque>
 
 // What the adapters of a program's own types share.
-namespace nntr {
+namespace [[gnu::visibility("hidden")]] nntr {
 
 /// Runs a program's code that may refuse its input, so that the engine adds the place.
 template <class Action> decltype(auto) refusing_as_error(Action &&action) {

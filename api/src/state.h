@@ -7,7 +7,7 @@
 
 #include <atomic>
 
-namespace nntr {
+namespace [[gnu::visibility("hidden")]] nntr {
 
 /// Of LoadOptions::type.
 nntrainer::DataType weight_type(std::string_view name);
@@ -24,7 +24,7 @@ inline bool is_adapter_weight(const nntrainer::Weight &weight) {
   return weight.spec.name == "loraA" || weight.spec.name == "loraB";
 }
 
-struct Model::State {
+struct [[gnu::visibility("hidden")]] Model::State {
   /// Lasts as long as a call that runs the model, whose callbacks may make further calls.
   class Call {
   public:

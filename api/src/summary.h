@@ -6,7 +6,7 @@ namespace nntrainer {
 class Model;
 }
 
-namespace nntr {
+namespace [[gnu::visibility("hidden")]] nntr {
 
 Summary summarize(const nntrainer::Model &model);
 

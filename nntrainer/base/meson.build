@@ -7,6 +7,7 @@ engine_sources += files(
   'profiler.cpp',
   'property.cpp',
   'random.cpp',
+  'real_text.cpp',
   'section.cpp',
   'text.cpp',
   'thread_pool.cpp',

@@ -1,7 +1,8 @@
 #include "nntrainer/base/value.h"
 
+#include "nntrainer/base/real_text.h"
+
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 namespace nntrainer {
@@ -14,7 +15,7 @@ template <class T> std::optional<T> whole_text_as(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-"))
     text.remove_prefix(1);
   T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = read_number(text.data(), text.data() + text.size(), value);
   if (error != std::errc{} || end != text.data() + text.size())
     return std::nullopt;
   return value;

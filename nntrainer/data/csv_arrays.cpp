@@ -2,6 +2,7 @@
 
 #include "nntrainer/base/text.h"
 #include "nntrainer/data/array_dataset.h"
+#include "nntrainer/data/class_names.h"
 #include "nntrainer/data/csv_number.h"
 #include "nntrainer/data/csv_table.h"
 #include "nntrainer/data/labels.h"

@@ -1,9 +1,9 @@
 #include "nntrainer/data/csv_number.h"
 
+#include "nntrainer/base/real_text.h"
 #include "nntrainer/base/text.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 namespace nntrainer {
@@ -12,7 +12,7 @@ namespace {
 std::optional<double> parse_plain(std::string_view text) {
   double value = NAN; // stays so if the number is out of range
   const char *end = text.data() + text.size();
-  if (text.empty() || std::from_chars(text.data(), end, value).ptr != end)
+  if (text.empty() || read_number(text.data(), end, value).ptr != end)
     return std::nullopt;
   return value;
 }

@@ -3,8 +3,8 @@
 #include "nntrainer/base/file.h"
 #include "nntrainer/base/text.h"
 #include "nntrainer/data/array_dataset.h"
+#include "nntrainer/data/class_names.h"
 #include "nntrainer/data/image_fitting.h"
-#include "nntrainer/data/labels.h"
 
 #include <stb_image.h>
 #include <stb_image_resize.h>
@@ -17,8 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view image_extensions[] = {".png", ".jpg", ".jpeg", ".bmp",
-                                                 ".gif", ".tga", ".pgm",  ".ppm"};
 constexpr size_t most_pixels = size_t{1} << 27;
 constexpr size_t most_headers_checked = 100'000;
 
@@ -195,10 +193,6 @@ void check_format(const std::string &path, const SampleFormat &format, bool labe
 }
 
 } // namespace
-
-bool has_image_extension(const std::string &path) {
-  return std::ranges::count(image_extensions, extension_of(path)) > 0;
-}
 
 Arrays open_images(std::span<const std::string> paths, const SampleFormat &format,
                    const DataOptions &options) {

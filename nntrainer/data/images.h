@@ -1,11 +1,19 @@
 #pragma once
 
+#include "nntrainer/base/file.h"
 #include "nntrainer/data/array.h"
 #include "nntrainer/data/dataset.h"
 
+#include <algorithm>
+
 namespace nntrainer {
 
-bool has_image_extension(const std::string &path);
+inline constexpr std::string_view image_extensions[] = {".png", ".jpg", ".jpeg", ".bmp",
+                                                        ".gif", ".tga", ".pgm",  ".ppm"};
+
+inline bool has_image_extension(const std::string &path) {
+  return std::ranges::count(image_extensions, extension_of(path)) > 0;
+}
 
 /// With labels, one folder that holds a folder of images for each class. Without, any image files
 /// and folders, which are searched to any depth.

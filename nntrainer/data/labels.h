@@ -14,15 +14,6 @@ size_t class_count(const Field &label);
 /// one-hot rows. It throws, without a place, for a number that the label cannot hold.
 void complete_label(const Field &label, size_t given, float *values);
 
-/// The class names in the order of their numbers: the model's if it has any, else the distinct
-/// names `found` in the data at `path`, sorted.
-std::vector<std::string> number_classes(std::vector<std::string> found, const std::string &path,
-                                        const Field &label, const DataOptions &options);
-
-/// The position of `name` among `classes`, in any letter case that leaves no doubt. It throws,
-/// without a place, if there is none.
-size_t class_number(const std::string &name, std::span<const std::string> classes);
-
 /// The first few names, quoted, for a message.
 std::string list_of(std::span<const std::string> names);
 

@@ -9,14 +9,11 @@ engine_sources += files(
   'interleaved_blocks.cpp',
   'npy.cpp',
   'number_type.cpp',
-  'safetensors.cpp',
   'tensor_file.cpp',
 )
-engine_deps += [
-  # iniparser 4.1 has no pkg-config file.
-  cpp.find_library('iniparser', has_headers: 'iniparser/iniparser.h'),
-  dependency('nlohmann_json'),
-]
+engine_sources += has['safetensors'] ? files('safetensors.cpp') : []
+# iniparser 4.1 has no pkg-config file.
+engine_deps += cpp.find_library('iniparser', has_headers: 'iniparser/iniparser.h')
 
 engine_sources += files('bin_tensor.cpp', 'nntrainer_bin.cpp')
 subdir('onnx')

@@ -17,8 +17,17 @@ engine_sources += files(
   'training_step.cpp',
   'weight_files.cpp',
 )
-subdir('finetune')
-subdir('language')
 engine_deps += dependency('libxxhash')
-subdir('pretrained')
 subdir('transfer')
+
+# Described models need these parts of language models too.
+engine_sources += files(
+  'language/streamed_matrix.cpp',
+  'pretrained/recognition.cpp',
+  'pretrained/weight_views.cpp',
+)
+if has['llm']
+  subdir('finetune')
+  subdir('language')
+  subdir('pretrained')
+endif

@@ -1,4 +1,3 @@
-engine_deps += dependency('libpcre2-8')
 engine_sources += files('sampler.cpp', 'text_stream.cpp')
 engine_sources += files('chat_template.cpp', 'chat_tokens.cpp')
 subdir('jinja')

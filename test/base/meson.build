@@ -6,6 +6,7 @@ test_programs += {
     'profiler_test.cpp',
     'property_test.cpp',
     'random_test.cpp',
+    'real_text_test.cpp',
     'text_test.cpp',
     'thread_pool_test.cpp',
   ),

@@ -5,6 +5,5 @@ engine_sources += files(
   'own_model.cpp',
   'prompt_cache.cpp',
   'scoring.cpp',
-  'streamed_matrix.cpp',
   'weight_loader.cpp',
 )

@@ -11,5 +11,4 @@ engine_sources += files(
   'hyperparameters.cpp',
   'json_object.cpp',
   'pretrained.cpp',
-  'weight_views.cpp',
 )

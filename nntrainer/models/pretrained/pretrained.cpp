@@ -1,5 +1,3 @@
-#include "nntrainer/formats/gguf_types.h"
-#include "nntrainer/formats/tensor_file.h"
 #include "nntrainer/models/pretrained/readers.h"
 #include "nntrainer/models/pretrained/weight_views.h"
 #include "nntrainer/tensor/ops/quantize.h"
@@ -8,20 +6,6 @@
 #include <filesystem>
 
 namespace nntrainer {
-namespace {
-
-bool is_folder(const std::string &path) {
-  std::error_code ignored;
-  return std::filesystem::is_directory(path, ignored);
-}
-
-bool starts_as_gguf(const std::string &path) {
-  std::error_code ignored;
-  return std::filesystem::is_regular_file(path, ignored) &&
-         as_text(MappedFile{path}.bytes()).starts_with(gguf::magic);
-}
-
-} // namespace
 
 const Tokenizer &Pretrained::required_tokenizer() const {
   if (!tokenizer)
@@ -29,17 +13,10 @@ const Tokenizer &Pretrained::required_tokenizer() const {
   return *tokenizer;
 }
 
-bool is_pretrained(const std::string &path) {
-  if (!starts_as_gguf(path))
-    return is_folder(path);
-  const GgufFile file{path};
-  const auto *architecture = std::get_if<std::string>(file.find("general.architecture"));
-  // Only the first part of a split file names its architecture.
-  return architecture ? *architecture != "nntrainer" : file.find("split.count") != nullptr;
-}
-
 Pretrained open_pretrained(const std::string &path, const Warn &warn) {
-  return is_folder(path) ? read_folder(path, warn) : read_gguf_model(path, warn);
+  std::error_code ignored;
+  return std::filesystem::is_directory(path, ignored) ? read_folder(path, warn)
+                                                      : read_gguf_model(path, warn);
 }
 
 void quantize_weights(Pretrained &model, DataType type, const Warn &warn) {

@@ -6,12 +6,14 @@ engine_backends += [
     files('fallback/eigen_gemm.cpp', 'fallback/fallback.cpp', 'fallback/fallback_quantized.cpp'),
     dependencies: dependency('eigen3', include_type: 'system'),
     include_directories: root_include,
+    override_options: optimized,
   ),
   # Without fused multiply-adds, every CPU quantises to the same bytes.
   static_library(
     'backend_blocks', files('blocks/dequantize.cpp', 'blocks/panel.cpp', 'blocks/quantize.cpp'),
     cpp_args: '-ffp-contract=off',
     include_directories: root_include,
+    override_options: optimized,
   ),
 ]
 
@@ -46,6 +48,7 @@ foreach source, flags : instruction_set_flags
     'backend_' + import('fs').stem(source), source,
     cpp_args: flags,
     include_directories: root_include,
+    override_options: optimized,
   )
 endforeach
 engine_backends += instruction_set_libraries

@@ -1,10 +1,10 @@
 #include "nntrainer/text/jinja/expression_parser.h"
 
 #include "nntrainer/base/error.h"
+#include "nntrainer/base/real_text.h"
 #include "nntrainer/text/jinja/budget.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace nntrainer::jinja {
 
@@ -251,7 +251,7 @@ Node ExpressionParser::primary() {
 Node ExpressionParser::number() {
   const Token &token = take();
   const auto read = [&](auto value) {
-    if (std::from_chars(token.text.data(), token.text.data() + token.text.size(), value).ec !=
+    if (read_number(token.text.data(), token.text.data() + token.text.size(), value).ec !=
         std::errc{})
       source.fail_at(token.offset, "the number does not fit in 64 bits");
     return constant(value);

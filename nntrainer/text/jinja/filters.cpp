@@ -1,4 +1,5 @@
 #include "nntrainer/base/error.h"
+#include "nntrainer/base/real_text.h"
 #include "nntrainer/base/text.h"
 #include "nntrainer/text/jinja/budget.h"
 #include "nntrainer/text/jinja/builtins.h"
@@ -6,7 +7,6 @@
 #include "nntrainer/text/jinja/operators.h"
 #include "nntrainer/text/jinja/printing.h"
 
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <utility>
@@ -69,7 +69,7 @@ template <class Number> std::optional<Number> parse_number(const Value &value) {
   std::string_view text = trim(value.text().view());
   text.remove_prefix(text.starts_with('+'));
   Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const auto [end, error] = read_number(text.data(), text.data() + text.size(), number);
   return error == std::errc{} && end == text.data() + text.size() ? std::optional{number}
                                                                   : std::nullopt;
 }
