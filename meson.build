@@ -1,9 +1,11 @@
 project(
-  'nntrainer', 'cpp',
+  'nntrainer', 'c', 'cpp',
   version: '0.1.0',
   license: 'Apache-2.0',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=2'],
+  default_options: [
+    'c_std=c99', 'cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=2',
+  ],
 )
 
 cpp = meson.get_compiler('cpp')

@@ -23,6 +23,9 @@ if has['llm']
 else
   api_sources += files('src/llm_absent.cpp')
 endif
+subdir('ccapi')
+subdir('capi')
+adapter_deps = [fmt_dep, declare_dependency(include_directories: root_include)]
 
 # The functions, type information and virtual tables of a namespace, given as the linker spells it.
 # A pattern of plain names would also match the standard templates that return one of our types.
@@ -44,6 +47,34 @@ libraries = {
     'standard': 'cxx_std_20', # that its headers need, as CMake names it
     'requires': [], # earlier entries
     'dependencies': [engine_dep], # that its headers do not show
+  },
+  'ccapi': {
+    'library': 'ccapi-nntrainer',
+    'soversion': '0',
+    'package': 'ccapi-ml-training',
+    'description': 'The C++ API of nntrainer, ml::train',
+    'sources': ccapi_sources,
+    'headers': ccapi_headers,
+    'include': ccapi_include,
+    'header_folder': 'nntrainer',
+    'exports': namespace_symbols.format('2ml5train'),
+    'standard': 'cxx_std_17',
+    'requires': ['nntr'],
+    'dependencies': adapter_deps,
+  },
+  'capi': {
+    'library': 'capi-nntrainer',
+    'soversion': '0',
+    'package': 'capi-ml-training',
+    'description': 'The C API of nntrainer, ml_train_*',
+    'sources': capi_sources,
+    'headers': capi_headers,
+    'include': capi_include,
+    'header_folder': 'nntrainer',
+    'exports': 'ml_train_*; ml_tensors_*;',
+    'standard': 'c_std_99',
+    'requires': ['ccapi', 'nntr'],
+    'dependencies': adapter_deps,
   },
 }
 subdir('packaging')

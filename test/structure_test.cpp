@@ -26,7 +26,12 @@ constexpr std::string_view folders[] = {"nntrainer/base/",
                                         "Applications/"};
 constexpr size_t unlisted = std::size(folders);
 
-constexpr std::string_view installed = "api/include/";
+constexpr std::string_view installed[] = {"api/include/", "api/ccapi/include/",
+                                          "api/capi/include/"};
+
+bool is_within(std::string_view path, std::span<const std::string_view> places) {
+  return std::ranges::any_of(places, [&](auto place) { return path.starts_with(place); });
+}
 
 size_t level_of(std::string_view path) {
   const auto holds = [&](std::string_view folder) { return path.starts_with(folder); };
@@ -49,10 +54,13 @@ std::string_view objection(std::string_view file, std::string_view header) {
     if (file.starts_with("nntrainer/graph/") && std::ranges::count(header, '/') > 2)
       return "the graph knows no concrete layer";
   }
-  if (header.starts_with(installed))
+  if (is_within(header, installed))
     return "";
-  if (file.starts_with(installed))
+  if (is_within(file, installed))
     return "installed headers include only installed headers";
+  if (header.starts_with("nntrainer/") || header.starts_with("api/src/"))
+    if (file.starts_with("api/") && !file.starts_with("api/src/"))
+      return "the other APIs are layers over our own";
   if (file.starts_with("Applications/") && top_two_folders(file) != top_two_folders(header))
     return "an application includes only the API and its own headers";
   return "";
@@ -69,7 +77,8 @@ std::vector<std::string> includes_of(const fs::path &root, const fs::path &file)
       continue;
     const size_t start = directive.size() + 1;
     const std::string name = line.substr(start, line.find_first_of("\">", start) - start);
-    for (const fs::path &base : {file.parent_path(), root, root / installed}) {
+    for (const fs::path &base : {file.parent_path(), root, root / installed[0], root / installed[1],
+                                 root / installed[2]}) {
       if (fs::is_regular_file(base / name)) {
         headers.push_back(fs::relative(base / name, root));
         break;
@@ -106,6 +115,8 @@ TEST(Structure, TheRulesCatchEachKindOfBreach) {
            {"nntrainer/models/a.cpp", "test/support/files.h"},
            {"nntrainer/misc/a.cpp", "nntrainer/base/text.h"},
            {"api/include/nntr/a.h", "nntrainer/base/error.h"},
+           {"api/capi/include/a.h", "api/ccapi/src/parts.h"},
+           {"api/ccapi/src/a.cpp", "nntrainer/base/error.h"},
            {"Applications/nntr/a.cpp", "nntrainer/base/text.h"},
            {"Applications/nntr/a.cpp", "api/private.h"},
            {"Applications/Example/a.cpp", "Applications/nntr/a.h"},
