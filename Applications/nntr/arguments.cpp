@@ -18,6 +18,22 @@ constexpr size_t most_threads = 1024;
 constexpr size_t most_tokens = size_t{1} << 24, most_chunk = 65536;
 constexpr double most_seconds = 86400;
 
+/// std::from_chars, which libc++ has only for integers before version 20.
+template <class Number> std::from_chars_result read_number(const std::string &text, Number &value) {
+  if constexpr (std::integral<Number>) {
+    return std::from_chars(text.data(), text.data() + text.size(), value);
+  } else {
+    const std::string decimal = text.substr(0, text.find_first_not_of("0123456789.eE+-"));
+    char *end = nullptr;
+    if constexpr (std::same_as<Number, float>)
+      value = std::strtof(decimal.c_str(), &end);
+    else
+      value = std::strtod(decimal.c_str(), &end);
+    const auto size = end - decimal.c_str();
+    return {text.data() + size, size > 0 ? std::errc{} : std::errc::invalid_argument};
+  }
+}
+
 /// A decimal number within limits. CLI11's own conversion reads 010 as 8 and wraps -1.
 template <class Number, class Target>
 CLI::Option *add_number(CLI::App &app, const std::string &flag, Target &target, Number least,
@@ -25,7 +41,7 @@ CLI::Option *add_number(CLI::App &app, const std::string &flag, Target &target, 
   const auto store = [=, &target](const std::string &text) {
     Number value{};
     const char *last = text.data() + text.size();
-    const auto [end, error] = std::from_chars(text.data(), last, value);
+    const auto [end, error] = read_number(text, value);
     if (error == std::errc{} && end == last && value >= least && value <= most) {
       target = value;
       return;
@@ -68,7 +84,7 @@ std::string check_override(const std::string &text) {
 size_t parse_size(const std::string &text) {
   double number = 0;
   const char *last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, number, std::chars_format::fixed);
+  const auto [end, error] = read_number(text, number);
   const std::string unit = CLI::detail::to_lower(CLI::detail::trim_copy({end, last}));
   double scale = 1;
   for (const std::string prefix : {"", "k", "m", "g", "t"}) {
@@ -153,6 +169,12 @@ void describe(CLI::App &app, Train &request) {
                      "The total, also when resuming (default: the INI's)");
   add_path(app, "--out", options.out, "Saved after each epoch: .gguf, .safetensors or .bin");
   app.add_flag("--resume", options.resume, "Go on from --out, or without it from MODEL");
+  add_path(app, "--report", request.report, "Write an .html page of curves, confusion and costs")
+      ->check([](const std::string &path) {
+        return has_extension(path, ".html") || has_extension(path, ".htm")
+                   ? ""
+                   : path + " does not end in .html";
+      });
   add_model_to_run(app, request, "Print a JSON line per epoch");
   app.footer(std::string{help::data} + help::train);
 }

@@ -17,6 +17,8 @@ struct Common {
 
 struct Train : Common {
   nntr::TrainOptions options;
+  /// Where `--report` writes; empty for none.
+  std::string report;
 };
 
 struct Eval : Common {

@@ -20,7 +20,7 @@ or the inputs' files and then the labels' files, as IDX or .npy.
 )";
 
 constexpr const char *train = R"(Examples:
-  nntr train model.ini --train train.csv --valid valid.csv --out model.gguf
+  nntr train model.ini --train train.csv --valid valid.csv --out model.gguf --report run.html
   nntr train model.ini --train x.npy y.npy --epochs 5 --set model.batch_size=128
   nntr train model.ini --train photos/ --epochs 20 --out model.gguf --resume
 

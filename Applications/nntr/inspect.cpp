@@ -8,13 +8,6 @@
 namespace command {
 namespace {
 
-std::string shapes_text(const std::vector<nntr::Shape> &shapes) {
-  Row texts;
-  for (const nntr::Shape &shape : shapes)
-    texts.push_back(fmt::format("{}", fmt::join(shape, ":")));
-  return fmt::format("{}", fmt::join(texts, ", "));
-}
-
 std::string layer_table(const nntr::Summary &summary) {
   std::vector<Row> rows{{"Layer", "Type", "Output c:h:w", "Parameters", "Weights", "Outputs"}};
   size_t weight_bytes = 0, output_bytes = 0;

@@ -1,7 +1,7 @@
 #include "loading.h"
 
 #include "console.h"
-#include "profile.h"
+#include "output_file.h"
 #include "text.h"
 
 #include <fmt/core.h>
@@ -22,10 +22,12 @@ bool has_trained_backbone(const std::string &path) {
 
 nntr::Model load_model(const Common &request) {
   nntr::LoadOptions options = request.load;
-  options.on_warning = warn;
-  options.profile = !request.trace.empty();
-  if (options.profile)
-    check_trace_path(request.trace);
+  if (!options.on_warning)
+    options.on_warning = warn;
+  if (!request.trace.empty()) {
+    check_writable(request.trace, "trace");
+    options.profile = true;
+  }
   return nntr::Model::load(request.model, options);
 }
 

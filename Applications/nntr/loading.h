@@ -4,7 +4,7 @@
 
 namespace command {
 
-/// Loads the request's model, with its warnings going to stderr.
+/// Loads the request's model, whose warnings go to stderr unless the request says otherwise.
 nntr::Model load_model(const Common &request);
 
 /// Warns if the model has weights to learn, and the request names none.

@@ -22,10 +22,17 @@ nntr_command = executable(
     'json.cpp',
     'loading.cpp',
     'main.cpp',
+    'output_file.cpp',
     'perplexity.cpp',
     'predict.cpp',
     'profile.cpp',
     'progress.cpp',
+    'report/chart.cpp',
+    'report/confusion.cpp',
+    'report/costs.cpp',
+    'report/html.cpp',
+    'report/page.cpp',
+    'report/record.cpp',
     'stop_signal.cpp',
     'text.cpp',
     'tokenize.cpp',
@@ -35,3 +42,18 @@ nntr_command = executable(
   install: true,
   install_rpath: program_rpath,
 )
+
+# Both are made from what `nntr --help` says, so that they cannot fall behind it.
+manual = []
+if not meson.is_cross_build()
+  manual = custom_target(
+    'manual',
+    output: ['nntr.1', 'nntr.bash'],
+    command: [find_program('manual.py'), nntr_command, '@OUTPUT@'],
+    install: true,
+    install_dir: [
+      get_option('mandir') / 'man1', get_option('datadir') / 'bash-completion/completions',
+    ],
+    install_tag: ['man', 'runtime'],
+  )
+endif

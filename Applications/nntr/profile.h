@@ -4,8 +4,19 @@
 
 namespace command {
 
-/// Fails now for a trace that could not be written after the run.
-void check_trace_path(const std::string &path);
+struct LayerTimes {
+  std::string name;
+  std::map<std::string, double> by_phase; ///< seconds
+  double total = 0;
+
+  void add(const nntr::Profile::Item &item) {
+    by_phase[item.phase] += item.seconds;
+    total += item.seconds;
+  }
+};
+
+/// The slowest comes first.
+std::vector<LayerTimes> times_by_layer(const nntr::Profile &profile);
 
 /// If the request asks for a profile, shows its table on stderr and writes its trace.
 void report_profile(const nntr::Model &model, const Common &request);

@@ -65,6 +65,18 @@ std::string as_text(const nntr::Metrics &metrics, std::string_view prefix) {
   return text;
 }
 
+std::string shapes_text(const std::vector<nntr::Shape> &shapes) {
+  Row texts;
+  for (const nntr::Shape &shape : shapes)
+    texts.push_back(fmt::format("{}", fmt::join(shape, ":")));
+  return fmt::format("{}", fmt::join(texts, ", "));
+}
+
+const char *as_text(nntr::TrainReport::End end) {
+  using enum nntr::TrainReport::End;
+  return end == Finished ? "Finished" : end == StoppedEarly ? "Stopped early" : "Interrupted";
+}
+
 std::string class_text(size_t number, std::span<const std::string> names) {
   std::string text = number < names.size() ? names[number] : std::to_string(number);
   std::ranges::replace_if(

@@ -1,15 +1,25 @@
 #include "console.h"
 #include "json.h"
 #include "loading.h"
+#include "output_file.h"
 #include "profile.h"
 #include "progress.h"
+#include "report/page.h"
 #include "stop_signal.h"
 #include "text.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace command {
 namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
 
 std::string epoch_text(const nntr::EpochReport &report) {
   return fmt::format("epoch {:{}}/{}  {}{}  {:.1f} s", report.epoch,
@@ -31,12 +41,9 @@ std::string how_to_resume(const Train &request, const nntr::TrainReport &report)
 void report_end(const Train &request, const nntr::Model &model, const nntr::TrainReport &report,
                 double seconds) {
   using End = nntr::TrainReport::End;
-  const char *end = report.end == End::Finished       ? "Finished"
-                    : report.end == End::StoppedEarly ? "Stopped early"
-                                                      : "Interrupted";
-  std::string text =
-      fmt::format("{} with {} epoch{} done, after {:.1f} s ({}).", end, report.epochs_done,
-                  report.epochs_done == 1 ? "" : "s", seconds, describe_machine(model));
+  std::string text = fmt::format(
+      "{} with {} epoch{} done, after {:.1f} s ({}).", as_text(report.end), report.epochs_done,
+      report.epochs_done == 1 ? "" : "s", seconds, describe_machine(model));
   if (!report.saved.empty())
     text += fmt::format(" Saved {}.", fmt::join(report.saved, " and "));
   else if (request.options.out.empty())
@@ -46,30 +53,77 @@ void report_end(const Train &request, const nntr::Model &model, const nntr::Trai
     note(how_to_resume(request, report));
 }
 
-} // namespace
-
-int run(const Train &request) {
-  nntr::Model model = load_model(request);
-
+/// `record` is null unless a report is wanted.
+nntr::TrainReport train(nntr::Model &model, const Train &request, report::Record *record) {
   Progress progress;
   nntr::TrainOptions options = request.options;
-  options.on_step = [&](const nntr::StepReport &step) { progress.show(step); };
+  options.on_step = [&](const nntr::StepReport &step) {
+    progress.show(step);
+    if (record)
+      record->steps.add(step);
+  };
   options.on_epoch = [&](const nntr::EpochReport &epoch) {
+    if (record)
+      record->epochs.push_back(epoch);
     print_line(request.json ? json::epoch(epoch) : epoch_text(epoch));
     flush_results();
   };
   options.should_stop = [] { return stop_signal() != 0; };
 
   catch_stop_signals();
-  const auto start = std::chrono::steady_clock::now();
-  const nntr::TrainReport report = model.train(options);
-  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+  const auto start = Clock::now();
+  nntr::TrainReport report = model.train(options);
 
-  report_end(request, model, report, time.count());
+  report_end(request, model, report, seconds_since(start));
   if (report.test)
     (request.json ? note : print_line)(as_text(*report.test, "test "));
   report_profile(model, request);
+  return report;
+}
+
+nntr::TrainReport train_with_report(const Train &request) {
+  check_writable(request.report, "report");
+  std::vector<std::string> warnings;
+  Train timed = request;
+  timed.load.profile = true;
+  // Counting the confusion opens the data again, which must not repeat its warnings.
+  timed.load.on_warning = [&](const std::string &text) {
+    if (std::ranges::count(warnings, text) == 0)
+      warn(warnings.emplace_back(text));
+  };
+  nntr::Model model = load_model(timed);
+
+  report::Record record{request, model};
+  const auto write_page = [&, start = Clock::now()] {
+    record.finish(model, seconds_since(start));
+    record.warnings = warnings;
+    replace_file(request.report, report::page(record), "report");
+    note("Wrote the report " + request.report + '.');
+  };
+  try {
+    record.end = train(model, request, &record);
+  } catch (const std::runtime_error &error) {
+    // The curve of a run that diverged is worth seeing; one that never began has none.
+    record.failure = error.what();
+    if (!record.steps.points().empty())
+      write_page();
+    throw;
+  }
+  write_page();
+  return *record.end;
+}
+
+int status_of(const nntr::TrainReport &report) {
   return report.end == nntr::TrainReport::End::Interrupted ? stop_status() : 0;
+}
+
+} // namespace
+
+int run(const Train &request) {
+  if (!request.report.empty())
+    return status_of(train_with_report(request));
+  nntr::Model model = load_model(request);
+  return status_of(train(model, request, nullptr));
 }
 
 } // namespace command

@@ -92,5 +92,6 @@ foreach file : ['nntrainer-config.cmake', 'nntrainer-config-version.cmake']
     },
     format: 'cmake@',
     install_dir: get_option('libdir') / 'cmake' / 'nntrainer',
+    install_tag: 'devel',
   )
 endforeach

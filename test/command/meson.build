@@ -1,8 +1,8 @@
 run_pytest = find_program('run_pytest')
 
 parts = [
-  'bad_input', 'commands', 'edge_cases', 'finetune', 'generation', 'memory', 'models', 'pretrained',
-  'published', 'quantization', 'signals', 'tokenize', 'usage',
+  'bad_input', 'commands', 'edge_cases', 'finetune', 'generation', 'manual', 'memory', 'models',
+  'pretrained', 'published', 'quantization', 'report', 'signals', 'tokenize', 'usage',
 ]
 foreach part : parts
   name = 'command_' + part
@@ -15,7 +15,7 @@ foreach part : parts
       'NNTR_TOKENIZE_MANY': tokenize_many.full_path(),
       'NNTR_VENV': meson.project_build_root() / 'venv',
     },
-    depends: [nntr_command, personalize, tokenize_many],
+    depends: [nntr_command, manual, personalize, tokenize_many],
     timeout: 600,
   )
 endforeach
