@@ -2,7 +2,7 @@ if get_option('python') == ''
   subdir_done()
 endif
 
-foreach part : ['arrays', 'calls', 'language', 'training']
+foreach part : ['arrays', 'calls', 'federated', 'language', 'training']
   name = 'python_' + part
   test(
     name,
