@@ -38,7 +38,9 @@ nntr_command = executable(
     'tokenize.cpp',
     'train.cpp',
   ),
-  dependencies: [nntr_dep, fmt_dep, command_deps],
+  dependencies: [
+    get_option('default_library') == 'static' ? nntr_static_dep : nntr_dep, fmt_dep, command_deps,
+  ],
   install: true,
   install_rpath: program_rpath,
 )

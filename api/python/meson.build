@@ -15,4 +15,4 @@ python_module_source = files('module.cpp')
 # The package is laid out whole in the build folder, so that it can be imported from there.
 python_path = meson.current_build_dir()
 subdir('nntrainer')
-alias_target('python', python_package, nntr_command)
+alias_target('python', python_package, has_command ? nntr_command : [])
