@@ -19,10 +19,12 @@ void expect_all_refuse(void *bad, std::string_view message) {
   const float one = 1;
   const ml_train_array_s array{&one, 1};
   const ml_train_message_s question{"user", "hello"};
+  // As if the caller had left out the NULL.
+  const auto *const unreadable = reinterpret_cast<const char *>(8); // NOLINT
   const std::function<int()> calls[] = {
-      [&] { return ml_train_model_compile(bad, NULL); },
+      [&] { return ml_train_model_compile(bad, unreadable); },
       [&] { return ml_train_model_compile_with_single_param(bad, nullptr); },
-      [&] { return ml_train_model_run(bad, NULL); },
+      [&] { return ml_train_model_run(bad, unreadable); },
       [&] { return ml_train_model_destroy(bad); },
       [&] { return ml_train_model_cancel(bad); },
       [&] { return ml_train_model_add_layer(toy.model, bad); },
@@ -38,21 +40,21 @@ void expect_all_refuse(void *bad, std::string_view message) {
       [&] { return ml_train_model_save(bad, "a", ML_TRAIN_MODEL_FORMAT_BIN); },
       [&] { return ml_train_model_load(bad, "a", ML_TRAIN_MODEL_FORMAT_BIN); },
       [&] { return ml_train_model_inference(bad, &array, 1, &out, nullptr); },
-      [&] { return ml_train_model_generate(bad, "a", nullptr, nullptr, &text, NULL); },
-      [&] { return ml_train_model_chat(bad, &question, 1, nullptr, nullptr, &text, NULL); },
-      [&] { return ml_train_model_finetune(bad, "a", "b", nullptr, nullptr, NULL); },
+      [&] { return ml_train_model_generate(bad, "a", nullptr, nullptr, &text, unreadable); },
+      [&] { return ml_train_model_chat(bad, &question, 1, nullptr, nullptr, &text, unreadable); },
+      [&] { return ml_train_model_finetune(bad, "a", "b", nullptr, nullptr, unreadable); },
       [&] { return ml_train_model_use_adapter(bad, nullptr); },
-      [&] { return ml_train_layer_set_property(bad, NULL); },
+      [&] { return ml_train_layer_set_property(bad, unreadable); },
       [&] { return ml_train_layer_destroy(bad); },
-      [&] { return ml_train_optimizer_set_property(bad, NULL); },
+      [&] { return ml_train_optimizer_set_property(bad, unreadable); },
       [&] { return ml_train_optimizer_set_lr_scheduler(bad, bad); },
       [&] { return ml_train_optimizer_destroy(bad); },
-      [&] { return ml_train_lr_scheduler_set_property(bad, NULL); },
+      [&] { return ml_train_lr_scheduler_set_property(bad, unreadable); },
       [&] { return ml_train_lr_scheduler_destroy(bad); },
       [&] { return ml_train_dataset_add_generator(bad, training, next_toy_sample, nullptr); },
       [&] { return ml_train_dataset_add_file(bad, training, "."); },
-      [&] { return ml_train_dataset_set_property(bad, NULL); },
-      [&] { return ml_train_dataset_set_property_for_mode(bad, training, NULL); },
+      [&] { return ml_train_dataset_set_property(bad, unreadable); },
+      [&] { return ml_train_dataset_set_property_for_mode(bad, training, unreadable); },
       [&] { return ml_train_dataset_destroy(bad); },
       [&] { return ml_tensors_info_get_count(bad, sizes); },
       [&] { return ml_tensors_info_get_tensor_name(bad, 0, &text); },
@@ -169,6 +171,8 @@ TEST(CApiErrors, BadValuesAndFilesAreNamed) {
   EXPECT_TRUE(failed(ml_train_dataset_set_property_for_mode(toy.dataset, ML_TRAIN_DATASET_MODE_TEST,
                                                             "buffer_size=2", NULL),
                      invalid, "no source"));
+  EXPECT_TRUE(
+      failed(ml_train_dataset_set_property(toy.dataset, "user_data", NULL), invalid, "NULL"));
   ASSERT_TRUE(ok(ml_train_model_compile(toy.model, NULL)));
 
   const std::string cut = toy.folder.write("short.bin", "1234");

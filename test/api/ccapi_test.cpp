@@ -95,6 +95,13 @@ TEST_F(Toy, CallsOutOfOrderGiveNntrainersCodes) {
   EXPECT_EQ(model->addLayer(layer::Flatten()), ML_ERROR_NOT_SUPPORTED);
   EXPECT_EQ(model->setOptimizer(optimizer::SGD()), ML_ERROR_NOT_SUPPORTED);
   EXPECT_THROW(model->train({"loss=mse"}), std::invalid_argument);
+  EXPECT_THROW(copyConfiguration(*model), std::invalid_argument);
+
+  const auto bare = createModel();
+  bare->addLayer(layer::Input({"input_shape=1"}));
+  bare->compile();
+  EXPECT_EQ(bare->initialize(), ML_ERROR_INVALID_PARAMETER);
+  EXPECT_THAT(bare->getLastError(), HasSubstr("optimizer"));
 }
 
 TEST_F(Toy, ARefusedPropertyChangesNothing) {
@@ -171,6 +178,7 @@ TEST_F(Toy, TheStopCallbackEndsARun) {
 TEST_F(Toy, SavedModelsComeBack) {
   adam->setLearningRateScheduler(
       optimizer::learning_rate::Step({"learning_rate=0.1,0.01", "iteration=5"}));
+  const auto original = copyConfiguration(*model);
   start(*model);
   model->train();
   const std::string ini = folder.path("my model.ini");
@@ -186,7 +194,7 @@ TEST_F(Toy, SavedModelsComeBack) {
 
   for (const char *name : {"weights.any", "weights.gguf", "weights.safetensors"}) {
     model->save(folder.path(name));
-    const auto copy = copyConfiguration(*model);
+    const auto copy = copyConfiguration(*original);
     copy->compile(ExecutionMode::INFERENCE);
     copy->initialize();
     copy->load(folder.path(name));
@@ -251,6 +259,7 @@ TEST(CcApi, EveryNumberedTypeIsMadeOrRefusedByName) {
   EXPECT_THROW(createOptimizer(UNKNOWN), std::invalid_argument);
   EXPECT_THROW(createOptimizer("rmsprop"), std::invalid_argument);
   EXPECT_THROW(createLearningRateScheduler("rising"), std::invalid_argument);
+  EXPECT_THROW(createDataset(DatasetType::GENERATOR), std::invalid_argument);
   EXPECT_THROW(createDataset(DatasetType::FILE, "no such file"), std::invalid_argument);
 }
 

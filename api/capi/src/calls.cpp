@@ -55,15 +55,17 @@ char *allocated_copy(const std::string &text) {
   return copy;
 }
 
-PropertyList properties_in(va_list &arguments) {
-  PropertyList properties;
-  while (const char *property = va_arg(arguments, const char *))
-    properties.emplace_back(property);
-  return properties;
+Properties properties_in(va_list &arguments) {
+  return [&arguments] {
+    PropertyList properties;
+    while (const char *property = va_arg(arguments, const char *))
+      properties.emplace_back(property);
+    return properties;
+  };
 }
 
-PropertyList properties_in(const char *joined) {
-  return joined ? PropertyList{joined} : PropertyList{};
+Properties properties_in(const char *joined) {
+  return [joined] { return joined ? PropertyList{joined} : PropertyList{}; };
 }
 
 void warn(const std::string &message) {

@@ -5,6 +5,7 @@
 #include "nntrainer.h"
 
 #include <cstdarg>
+#include <functional>
 
 // What it takes to be called from C.
 namespace capi {
@@ -41,8 +42,10 @@ template <class T> T *given(T *pointer, const char *what) {
 /// For the caller to `free`.
 char *allocated_copy(const std::string &text);
 
-PropertyList properties_in(va_list &arguments);
-PropertyList properties_in(const char *joined);
+/// Read once, and only after the handle has passed: a call with a bad one may well lack its NULL.
+using Properties = std::function<PropertyList()>;
+Properties properties_in(va_list &arguments);
+Properties properties_in(const char *joined);
 
 /// The whole body of a variadic function whose last named parameter is `last`. The statement sees
 /// the others as `arguments`.

@@ -53,37 +53,38 @@ void add(ml_train_dataset_h handle, ml_train_dataset_mode_e mode, const Source &
 }
 
 /// An address in a string would be too easy to get wrong.
-void refuse_written_address(const PropertyList &properties) {
-  if (ccapi::parse(properties).contains("user_data"))
+std::string without_address(const char *property) {
+  if (ccapi::parse({property}).contains("user_data"))
     refuse("user data is two arguments: \"user_data\", and the pointer");
+  return property;
 }
 
-PropertyList dataset_properties_in(va_list &arguments) {
-  PropertyList properties;
-  while (const char *property = va_arg(arguments, const char *)) {
-    if (ccapi::lower_case(ccapi::tidied(property)) == "user_data") {
-      properties.push_back(fmt::format("user_data={}", va_arg(arguments, void *)));
-    } else {
-      refuse_written_address({property});
-      properties.emplace_back(property);
-    }
-  }
-  return properties;
+Properties dataset_properties_in(va_list &arguments) {
+  return [&arguments] {
+    PropertyList properties;
+    while (const char *property = va_arg(arguments, const char *))
+      properties.push_back(
+          ccapi::lower_case(ccapi::tidied(property)) == "user_data"
+              ? fmt::format("user_data={}", given(va_arg(arguments, void *), "the user data"))
+              : without_address(property));
+    return properties;
+  };
 }
 
-void set(ml_train_dataset_h handle, ml_train_dataset_mode_e mode, const PropertyList &properties) {
+void set(ml_train_dataset_h handle, ml_train_dataset_mode_e mode, const Properties &properties) {
   use<Dataset>(handle, [&](Dataset &dataset) {
     if (!dataset.of(mode))
       refuse("the data set has no source for this mode; add a file or a generator first");
-    dataset.of(mode)->setProperty(properties);
+    dataset.of(mode)->setProperty(properties());
   });
 }
 
-void set_all(ml_train_dataset_h handle, const PropertyList &properties) {
+void set_all(ml_train_dataset_h handle, const Properties &properties) {
   use<Dataset>(handle, [&](Dataset &dataset) {
+    const PropertyList values = properties();
     for (const Source &source : dataset.sources)
       if (source)
-        source->setProperty(properties);
+        source->setProperty(values);
   });
 }
 
@@ -128,8 +129,7 @@ int ml_train_dataset_set_property_for_mode_with_single_param(ml_train_dataset_h 
                                                              ml_train_dataset_mode_e mode,
                                                              const char *properties) {
   return guarded([&] {
-    refuse_written_address(properties_in(properties));
-    set(dataset, mode, properties_in(properties));
+    set(dataset, mode, [&] { return PropertyList{without_address(properties ? properties : "")}; });
   });
 }
 

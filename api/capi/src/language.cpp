@@ -11,7 +11,7 @@ struct Reply {
   ml_train_text_cb cb;
   void *user_data;
   char **text;
-  PropertyList properties;
+  Properties properties;
 };
 
 nntr::GenerateOptions generate_options(const PropertyList &properties) {
@@ -33,7 +33,7 @@ nntr::GenerateOptions generate_options(const PropertyList &properties) {
 template <class Generate>
 void give(ml_train_model_h handle, const Reply &reply, Generate &&generate) {
   use_natively(handle, [&](nntr::Model &model) {
-    nntr::GenerateOptions options = generate_options(reply.properties);
+    nntr::GenerateOptions options = generate_options(reply.properties());
     bool is_enough = false;
     options.should_stop = [&] { return is_enough; };
     options.on_text = [&](std::string_view piece) {
@@ -82,9 +82,9 @@ nntr::FinetuneOptions finetune_options(const PropertyList &properties) {
 }
 
 void finetune(ml_train_model_h handle, const char *train_path, const char *adapter_path,
-              ml_train_step_cb cb, void *user_data, const PropertyList &properties) {
+              ml_train_step_cb cb, void *user_data, const Properties &properties) {
   use_natively(handle, [&](nntr::Model &model) {
-    nntr::FinetuneOptions options = finetune_options(properties);
+    nntr::FinetuneOptions options = finetune_options(properties());
     options.train = given(train_path, "the path of the data");
     options.out = adapter_path ? adapter_path : "";
     bool is_enough = false;

@@ -6,17 +6,17 @@ using ml::train::ModelFormat;
 
 namespace {
 
-void compile(ml_train_model_h handle, const PropertyList &properties) {
+void compile(ml_train_model_h handle, const Properties &properties) {
   use<Model>(handle, [&](Model &object) {
     if (!object.model.getInitialized())
-      object.model.setProperty(properties);
+      object.model.setProperty(properties());
     object.check(object.model.compile());
     object.check(object.model.initialize());
   });
 }
 
-void run(ml_train_model_h handle, const PropertyList &properties) {
-  use<Model>(handle, [&](Model &object) { object.check(object.model.train(properties)); });
+void run(ml_train_model_h handle, const Properties &properties) {
+  use<Model>(handle, [&](Model &object) { object.check(object.model.train(properties())); });
 }
 
 std::shared_ptr<Model> read(const char *path, const PropertyList &properties) {
@@ -27,9 +27,10 @@ std::shared_ptr<Model> read(const char *path, const PropertyList &properties) {
   return object;
 }
 
-void open(const char *path, ml_train_model_h *handle, const PropertyList &properties) {
+void open(const char *path, ml_train_model_h *handle, const Properties &properties) {
   given(handle, "the place for the handle");
-  const std::shared_ptr<Model> object = read(path, properties);
+  given(path, "the path");
+  const std::shared_ptr<Model> object = read(path, properties());
   object->check(object->model.compile());
   object->check(object->model.initialize(ExecutionMode::INFERENCE));
   *handle = issue(object);

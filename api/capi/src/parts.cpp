@@ -5,8 +5,8 @@ namespace train = ml::train;
 
 namespace {
 
-template <class T> void set(void *handle, const PropertyList &properties) {
-  use<T>(handle, [&](T &object) { object.part->setProperty(properties); });
+template <class T> void set(void *handle, const Properties &properties) {
+  use<T>(handle, [&](T &object) { object.part->setProperty(properties()); });
 }
 
 } // namespace

@@ -135,7 +135,7 @@ private:
 
 std::unique_ptr<Model> createModel(ModelType type = ModelType::NEURAL_NET,
                                    const PropertyList &properties = {});
-/// A new model with the layers, the properties and the optimizer of another.
+/// A new model with the layers, the properties and the optimizer of one that is not initialized.
 std::unique_ptr<Model> copyConfiguration(Model &from);
 
 } // namespace ml::train

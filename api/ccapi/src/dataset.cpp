@@ -28,9 +28,9 @@ void Dataset::setProperty(const PropertyList &values) {
 }
 
 std::unique_ptr<Dataset> createDataset(DatasetType type, const PropertyList &properties) {
-  if (type != DatasetType::FILE && type != DatasetType::GENERATOR)
-    refuse("a data set's type is GENERATOR or FILE, whose path may be a folder of images");
-  // Such a generator can never get its function, as in nntrainer.
+  if (type != DatasetType::FILE)
+    refuse("a data set is a FILE, whose path may be a folder of images, or a GENERATOR with its "
+           "callback");
   auto dataset = std::make_unique<Dataset>();
   dataset->setProperty(properties);
   return dataset;

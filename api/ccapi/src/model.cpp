@@ -44,6 +44,8 @@ std::unique_ptr<Model> createModel(ModelType type, const PropertyList &propertie
 }
 
 std::unique_ptr<Model> copyConfiguration(Model &from) {
+  if (from.getInitialized())
+    refuse("a model is copied before it is initialized");
   auto model = std::make_unique<Model>();
   model->state->copy_from(*from.state);
   return model;
@@ -106,7 +108,8 @@ int Model::initialize(ExecutionMode mode) {
   if (!getCompiled())
     return state->report(ML_ERROR_NOT_SUPPORTED, "compile the model before you initialize it");
   if (mode == ExecutionMode::TRAIN && !state->is_for_inference && !state->blueprint.has_optimizer())
-    refuse("the model has no optimizer; set one, or initialize it for inference");
+    return state->report(ML_ERROR_INVALID_PARAMETER,
+                         "the model has no optimizer; set one, or initialize it for inference");
   state->initialize();
   return ML_ERROR_NONE;
 }
