@@ -14,7 +14,7 @@ public:
   /// With a busy Python thread, each look at the signals waits 5 ms for the GIL.
   static constexpr std::chrono::milliseconds signal_interval{100};
 
-  /// Returns what `work` does, unless a signal's handler has raised meanwhile.
+  /// Returns what `work` does, unless Python has raised meanwhile.
   template <class Work> auto run(const Work &work) {
     auto result = [&] {
       const WithoutGil released{thread};
@@ -29,19 +29,25 @@ public:
     return result;
   }
 
-  /// For the callbacks within `run`.
-  template <class Action> auto with_gil(const Action &action) {
+  /// Calls Python from within `run`. Ctrl-C may raise in any callback, so an exception is kept and
+  /// interrupts the work, which can then stop between two steps and save.
+  template <class Action> void with_gil(const Action &action) {
+    if (interruption)
+      return;
     const WithGil held{thread};
-    return unless_python_exits(action);
+    try {
+      unless_python_exits(action);
+    } catch (const pybind11::error_already_set &) {
+      interruption = std::current_exception();
+    }
   }
 
-  /// Lets Python handle its signals, and tells whether a handler has raised, as that of Ctrl-C
-  /// does.
+  /// Also lets Python handle its signals.
   bool is_interrupted() {
-    if (!interruption && Clock::now() >= next_look) {
-      with_gil([&] {
+    if (Clock::now() >= next_look) {
+      with_gil([] {
         if (PyErr_CheckSignals() != 0)
-          interruption = std::make_exception_ptr(pybind11::error_already_set{});
+          throw pybind11::error_already_set{};
       });
       next_look = Clock::now() + signal_interval;
     }
@@ -58,10 +64,9 @@ private:
 
   /// At its exit, Python before 3.14 unwinds a daemon thread that wants the GIL. Going through the
   /// destructors below would abort the process, so the thread sleeps instead.
-  template <class Action>
-  static auto unless_python_exits(const Action &action) -> decltype(action()) {
+  template <class Action> static void unless_python_exits(const Action &action) {
     try {
-      return action();
+      action();
     } catch (...) {
       while (!std::current_exception())
         pause();

@@ -204,8 +204,10 @@ py::dict generate(Model &model, const py::object &prompt, const py::object &on_t
   if (!on_text.is_none())
     options.on_text = [&](std::string_view text) { call.with_gil([&] { on_text(text); }); };
   options.should_stop = [&] {
-    return call.is_interrupted() ||
-           (!should_stop.is_none() && call.with_gil([&] { return should_stop().cast<bool>(); }));
+    bool is_unwanted = false;
+    if (!should_stop.is_none())
+      call.with_gil([&] { is_unwanted = should_stop().cast<bool>(); });
+    return is_unwanted || call.is_interrupted();
   };
 
   const bool is_chat = py::isinstance<py::list>(prompt);

@@ -63,9 +63,12 @@ def test_ctrl_c_saves_the_run():
     np.testing.assert_array_equal(nntrainer.load("stopped.gguf").predict([1]), model.predict([1]))
 
 
-def test_ctrl_c_stops_finetuning(llm):
-    expect_interruption(lambda: llm.finetune(["one two three"], steps=10**9))
-    assert len(llm.generate("one", max_tokens=2).token_ids) == 2
+def test_ctrl_c_keeps_and_saves_the_adapter(llm, llm_path):
+    before = llm.predict([1, 2])
+    expect_interruption(lambda: llm.finetune(["one two three"], steps=10**9, out="adapter.gguf"))
+    saved = nntrainer.load(llm_path, adapter="adapter.gguf")
+    np.testing.assert_array_equal(saved.predict([1, 2]), llm.predict([1, 2]))
+    assert not np.array_equal(before, llm.predict([1, 2]))
 
 
 def test_threads_take_turns(model):
