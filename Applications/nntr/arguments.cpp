@@ -120,8 +120,9 @@ void add_inference_options(CLI::App &app, nntr::LoadOptions &load) {
 
 void add_model(CLI::App &app, Common &request) {
   nntr::LoadOptions &load = request.load;
-  add_path(app, "MODEL", request.model, "An .ini, a .gguf, or a Hugging Face folder");
-  add_path(app, "--weights", load.weights, "Weights from a .gguf, .safetensors or .bin file");
+  add_path(app, "MODEL", request.model, "An .ini, a .gguf, an .onnx, or a Hugging Face folder");
+  add_path(app, "--weights", load.weights,
+           "Weights from a .gguf, .safetensors, .bin or .onnx file");
   app.add_option("--set", load.overrides, "Change a setting, as section.key=value; repeatable")
       ->type_name("SETTING")
       ->allow_extra_args(false)
@@ -148,7 +149,8 @@ void find_model(Common &request, std::initializer_list<nntr::Data *> lists) {
   for (nntr::Data *data : lists) {
     std::vector<std::string> &paths = data->paths;
     if (request.model.empty() && paths.size() > 1 &&
-        (has_extension(paths.back(), ".ini") || has_extension(paths.back(), ".gguf"))) {
+        (has_extension(paths.back(), ".ini") || has_extension(paths.back(), ".gguf") ||
+         has_extension(paths.back(), ".onnx"))) {
       request.model = paths.back();
       paths.pop_back();
     }
@@ -167,7 +169,7 @@ void describe(CLI::App &app, Train &request) {
   add_label(app, options.train);
   add_number<size_t>(app, "--epochs", options.epochs, 1, SIZE_MAX,
                      "The total, also when resuming (default: the INI's)");
-  add_path(app, "--out", options.out, "Saved after each epoch: .gguf, .safetensors or .bin");
+  add_path(app, "--out", options.out, "Saved after each epoch: .gguf, .safetensors, .bin or .onnx");
   app.add_flag("--resume", options.resume, "Go on from --out, or without it from MODEL");
   add_path(app, "--report", request.report, "Write an .html page of curves, confusion and costs")
       ->check([](const std::string &path) {
@@ -217,7 +219,7 @@ void describe(CLI::App &app, Convert &request) {
   app.add_flag("--json", request.json,
                "Print the report of --type as a line of JSON for each weight");
   add_model(app, request);
-  add_path(app, "OUT", request.out, "A .gguf, .safetensors, .bin or .ini file")->required();
+  add_path(app, "OUT", request.out, "A .gguf, .safetensors, .bin, .onnx or .ini file")->required();
   app.footer(help::convert);
 }
 

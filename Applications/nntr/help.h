@@ -47,6 +47,7 @@ constexpr const char *convert = R"(Examples:
   nntr convert model.ini model.gguf --weights model.bin
   nntr convert model.gguf model-q4.gguf --type q4_0
   nntr convert model.gguf model.safetensors
+  nntr convert model.gguf model.onnx
   nntr convert checkpoint.gguf small.gguf --weights-only)";
 
 constexpr const char *bench = R"(Examples:

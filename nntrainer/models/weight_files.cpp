@@ -106,14 +106,16 @@ void write_snapshot(Model &model, Snapshot snapshot, const std::string &path, Fi
   else if (format == FileFormat::Bin)
     write_bin_snapshot(model, snapshot, path);
   else if (format == FileFormat::Onnx)
-    fail("{}: ONNX files cannot be written", path);
+    write_onnx(model, path);
   else
     write_safetensors_snapshot(model, snapshot.weights, path);
 }
 
-void check_writable(const Model &model, const std::string &path, FileFormat format) {
+void check_writable(Model &model, const std::string &path, FileFormat format) {
   if (format == FileFormat::Bin)
     check_bin_can_hold(path, model.graph);
+  if (format == FileFormat::Onnx)
+    check_exportable(model, path);
   const AtomicFile never_committed{path};
 }
 

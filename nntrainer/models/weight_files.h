@@ -10,6 +10,6 @@ Snapshot read_snapshot(Model &model, const std::string &path, FileFormat format)
 void write_snapshot(Model &model, Snapshot snapshot, const std::string &path, FileFormat format);
 
 /// Throws if writing is bound to fail, which a run should know before it starts.
-void check_writable(const Model &model, const std::string &path, FileFormat format);
+void check_writable(Model &model, const std::string &path, FileFormat format);
 
 } // namespace nntrainer

@@ -27,7 +27,7 @@ public:
 using NamedWeights = std::map<std::string, std::span<const float>>;
 
 struct LoadOptions {
-  /// A `.gguf`, `.safetensors` or `.bin` file. Without it an INI model starts from its
+  /// A `.gguf`, `.safetensors`, `.bin` or `.onnx` file. Without it an INI model starts from its
   /// initializers.
   std::string weights;
   /// Each is `section.key=value`, and takes the place of what the description says.
@@ -90,7 +90,7 @@ struct BenchmarkOptions {
 
 class Model {
 public:
-  /// Opens an `.ini` description, a `.gguf` file, or a language model's folder.
+  /// Opens an `.ini` description, a `.gguf` or `.onnx` file, or a language model's folder.
   static Model load(const std::string &path, const LoadOptions &options = {});
   static Model from_ini(std::string_view text, const LoadOptions &options = {});
   static Model from_description(const Description &description, const LoadOptions &options = {});
@@ -129,7 +129,7 @@ public:
   bool is_pretrained() const;
   bool has_chat_template() const;
 
-  /// Writes `.gguf`, `.safetensors`, `.bin`, or just the description as `.ini`.
+  /// Writes `.gguf`, `.safetensors`, `.bin`, `.onnx`, or just the description as `.ini`.
   /// With a type, it reports what became of each weight.
   std::vector<WeightReport> save(const std::string &path, const SaveOptions &options = {});
 

@@ -5,7 +5,7 @@ protoc = find_program('protoc', native: true, required: get_option('onnx'))
 has_onnx = (protobuf_dep.found() and protoc.found()
             and cpp.has_header('onnx/onnx.proto', required: get_option('onnx')))
 if not has_onnx
-  engine_sources += files('absent.cpp')
+  engine_sources += files('absent.cpp', 'export/absent.cpp')
   subdir_done()
 endif
 
@@ -16,7 +16,7 @@ onnx_messages = custom_target(
 )
 # A library of its own keeps protobuf's flags from the rest of the engine.
 engine_backends += static_library(
-  'onnx_protobuf', onnx_messages, 'protobuf_reader.cpp',
+  'onnx_protobuf', onnx_messages, 'protobuf_reader.cpp', 'protobuf_writer.cpp',
   include_directories: root_include,
   dependencies: [fmt_dep, protobuf_dep],
   gnu_symbol_visibility: 'inlineshidden',
@@ -28,3 +28,4 @@ engine_sources += files(
   'external_data.cpp',
   'file.cpp',
 )
+subdir('export')

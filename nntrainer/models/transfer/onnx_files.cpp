@@ -1,8 +1,9 @@
 #include "nntrainer/models/transfer/onnx_files.h"
 
 #include "nntrainer/formats/ini.h"
+#include "nntrainer/formats/onnx/export.h"
 #include "nntrainer/formats/onnx/import.h"
-#include "nntrainer/graph/rewiring.h"
+#include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/models/named_weights.h"
 #include "nntrainer/tensor/ops/activation.h"
 
@@ -54,6 +55,19 @@ TensorStore weights_of(const onnx::ImportedModel &imported, const Graph &graph,
   return at_place(path + ":", [&] { return weights_by_name(graph, weights); });
 }
 
+onnx::File exported(Model &model, const std::string &path) {
+  TensorStore floats = model.snapshot().weights;
+  for (size_t index = 0; const Weight &weight : model.graph.weights) {
+    HeldTensor &held = floats[index++];
+    // A master is rounded first, as it is for inference.
+    held =
+        in_type(model.cpu, weight, in_type(model.cpu, weight, held, weight.type), DataType::FP32);
+  }
+  return at_place(path + ":", [&] {
+    return onnx::export_model(model.description, model.settings, floats, model.cpu);
+  });
+}
+
 } // namespace
 
 std::unique_ptr<Model> open_onnx(const std::string &path, std::span<const std::string> overrides,
@@ -82,5 +96,13 @@ TensorStore read_onnx_weights(const Model &model, const std::string &path) {
     options.samples.push_back(input.shape.with(0, 1));
   return weights_of(onnx::import_model(path, options), model.graph, path);
 }
+
+void write_onnx(Model &model, const std::string &path) {
+  onnx::write_file(path, exported(model, path));
+  if (std::ranges::any_of(model.graph.weights, is_quantized, &Weight::type))
+    model.environment.warn(path + ": it holds the quantised weights as fp32");
+}
+
+void check_exportable(Model &model, const std::string &path) { exported(model, path); }
 
 } // namespace nntrainer
