@@ -1,8 +1,9 @@
 run_pytest = find_program('run_pytest')
 
 parts = [
-  'bad_input', 'commands', 'edge_cases', 'finetune', 'generation', 'manual', 'memory', 'models',
-  'pretrained', 'published', 'quantization', 'report', 'signals', 'tokenize', 'usage',
+  'bad_input', 'commands', 'edge_cases', 'export', 'finetune', 'generation', 'image_settings',
+  'manual', 'memory', 'models', 'pretrained', 'published', 'quantization', 'report', 'signals',
+  'tokenize', 'transfer', 'usage',
 ]
 foreach part : parts
   name = 'command_' + part

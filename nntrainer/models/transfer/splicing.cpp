@@ -62,11 +62,16 @@ private:
       if (is_backbone(layer))
         waiting.insert(layer.name);
     const auto is_waiting = [&](const std::string &name) { return waiting.contains(name); };
-    for (size_t position = 0; position < layers.size(); ++position)
-      if (const std::string &name = layers[position].name;
-          is_waiting(name) && std::ranges::count_if(with_sources(layers, {name}), is_waiting) == 1)
+    for (size_t position = 0; position < layers.size(); ++position) {
+      if (!is_backbone(layers[position]))
+        continue;
+      LayerNames sources;
+      for (const Connection &input : inputs_of(layers[position]))
+        sources.insert(input.layer);
+      if (std::ranges::none_of(with_sources(layers, sources), is_waiting))
         return position;
-    fail("{} the backbones read each other in a cycle",
+    }
+    fail("{} the layers form a cycle through a backbone",
          std::ranges::find_if(layers, is_backbone)->place("input_layers"));
   }
 

@@ -11,6 +11,7 @@ namespace {
 
 const CheckedLayers checked_preprocessing{
     {"input", "", {{2, 3, 2, 4}}},
+    {"input", "mean=1,2,3 | deviation=0.5,2,4", {{2, 3, 2, 4}}},
     {"preprocess_flip", "", {{5, 2, 3, 4}}},
     {"preprocess_translate", "random_translate=0.4", {{3, 4, 3, 5}}},
     {"preprocess_translate", "random_translate=3", {{3, 1, 1, 2}}},
