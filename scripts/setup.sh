@@ -9,7 +9,7 @@ build_packages=(
   libpcre2-dev libutf8proc-dev nlohmann-json3-dev zlib1g-dev
   libonnx-dev libprotobuf-dev protobuf-compiler
 )
-test_packages=(libgmock-dev libgtest-dev libonnx-testdata python3-dev python3-venv)
+test_packages=(cmake libgmock-dev libgtest-dev libonnx-testdata python3-dev python3-venv)
 benchmark_packages=(libdnnl-dev)
 lint_packages=(clang-format-16 clang-tidy-16 python3-venv)
 

@@ -53,6 +53,7 @@ subdir('text')
 subdir('models')
 subdir('api')
 subdir('command')
+subdir('packaging')
 subdir('python')
 test_programs += {'structure': files('structure_test.cpp')}
 

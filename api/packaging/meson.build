@@ -13,6 +13,7 @@ is_system_prefix = get_option('prefix') == '/usr'
 program_rpath = is_system_prefix ? '' : bin_to_lib / get_option('libdir')
 
 cmake_targets = []
+installed_libraries = []
 foreach name, entry : libraries
   required = {'shared': [], 'static': [], 'packages': []}
   foreach other : entry['requires']
@@ -49,6 +50,7 @@ foreach name, entry : libraries
     install: true,
     install_rpath: is_system_prefix ? '' : '$ORIGIN',
   )
+  installed_libraries += [shared, static]
   install_headers(entry['headers'], subdir: entry['header_folder'])
 
   shared_dep = declare_dependency(
@@ -73,7 +75,7 @@ foreach name, entry : libraries
     requires: required['packages'],
     libraries_private: entry['requires'] == [] ? private_libraries : entry['dependencies'],
   )
-  cmake_targets += '_nntrainer_import(@0@ lib@1@.so.@2@ @3@ @4@)'.format(
+  cmake_targets += '_nntrainer_import(@0@ @1@ @2@ @3@ @4@)'.format(
     entry['package'], entry['library'], entry['soversion'], entry['standard'],
     ' '.join(required['packages']),
   )

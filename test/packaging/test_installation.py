@@ -1,0 +1,101 @@
+"""What `meson install` gives, here in another place than its prefix."""
+
+import json
+import os
+import re
+
+import pytest
+from building import BUILD, HERE, LIBRARIES, exports, tool
+
+pytestmark = pytest.mark.usefixtures("installed")
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The folders of the installation, by the names of their options."""
+    root = tmp_path_factory.mktemp("root")
+    log = BUILD / "meson-logs/install-log.txt"  # `ninja uninstall` needs that of a real one
+    kept = log.read_bytes() if log.exists() else None
+    tags = "--tags=runtime,devel,man"
+    tool("meson", "install", "-C", BUILD, "--no-rebuild", tags, "--destdir", root)
+    log.unlink()
+    if kept:
+        log.write_bytes(kept)
+
+    options = json.loads(tool("meson", "introspect", "--buildoptions", BUILD))
+    values = {option["name"]: option["value"] for option in options}
+    prefix = root / values["prefix"].lstrip("/")
+    folders = {name: prefix / value for name, value in values.items() if name.endswith("dir")}
+    for file in folders["libdir"].glob("pkgconfig/*.pc"):
+        file.write_text(file.read_text().replace("prefix=", f"prefix={root}", 1))
+    return folders | {"prefix": prefix}
+
+
+@pytest.mark.parametrize("way", ["shared", "static", "cmake", "command"])
+def test_it_trains(installed, way):
+    finds_its_libraries = way != "shared" and installed["prefix"].name != "usr"
+    tool(
+        HERE / "use-installation",
+        way,
+        PATH=f"{installed['bindir']}:{os.environ['PATH']}",
+        PKG_CONFIG_PATH=installed["libdir"] / "pkgconfig" if way != "cmake" else "",
+        CMAKE_PREFIX_PATH=installed["prefix"],
+        LD_LIBRARY_PATH="" if finds_its_libraries else installed["libdir"],
+    )
+
+
+def test_the_man_page_and_the_completion_are_where_their_readers_look(installed):
+    assert (installed["mandir"] / "man1/nntr.1").exists()
+    assert (installed["datadir"] / "bash-completion/completions/nntr.bash").exists()
+
+
+def test_each_header_is_installed(installed):
+    sources = {path.name for path in (HERE.parents[1] / "api").glob("**/include/**/*.h")}
+    assert {path.name for path in installed["includedir"].rglob("*.h")} == sources
+
+
+def declarations(installed, pattern):
+    """The installed headers without their comments."""
+    text = "".join(path.read_text() for path in installed["includedir"].glob(pattern))
+    return re.sub(r"//[^\n]*|/\*.*?\*/", "", text, flags=re.S)
+
+
+def exported_names(installed, library):
+    """Such as ["nntr", "Model", "train"]."""
+    symbols = exports(installed["libdir"] / f"lib{library}.so.0")
+    names = (re.sub(r"^[\w ]+ for ", "", symbol) for symbol in symbols)
+    return [re.split(r"[(\[@]", name)[0].split("::") for name in names]
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_a_library_and_its_symbols_have_versions(installed, library):
+    path = installed["libdir"] / f"lib{library}.so"
+    assert f"soname: [lib{library}.so.0]" in tool("readelf", "--dynamic", path)
+    assert len({symbol.split("@@")[1] for symbol in exports(path)}) == 1
+
+
+@pytest.mark.parametrize(
+    ("library", "headers"), [("nntrainer", "nntr/*.h"), ("ccapi-nntrainer", "nntrainer/*.h")]
+)
+def test_only_what_the_headers_declare_is_exported(installed, library, headers):
+    text = declarations(installed, headers)
+    scopes = set(re.findall(r"\b(?:class|struct) (\w+)[^;{]*\{", text))
+    scopes |= set("::".join(re.findall(r"\bnamespace ([\w:]+)", text)).split("::"))
+    functions = set(re.findall(r"(operator\S+?|~?\w+)\(", text))
+    names = exported_names(installed, library)
+    assert len(names) > 40
+    assert not [name for name in names if set(name[:-1]) - scopes]
+    assert not [name for name in names if name[-1] not in functions | scopes]
+
+
+def test_all_that_our_headers_declare_is_exported(installed):
+    declaration = r"^(?!.*(?:std::function<[^(]*$|return))[ \w:<>,&*]*?(~?\w+)\([^;]*\)[ a-z]*;"
+    text = re.sub(r"std::function<.*?\)>", "Callback", declarations(installed, "nntr/*.h"))
+    declared = set(re.findall(declaration, re.sub(r"= \{\}", "", text), re.M))
+    assert {"version", "train", "encode", "register_loss"} < declared
+    assert declared - {name[-1] for name in exported_names(installed, "nntrainer")} == set()
+
+
+def test_the_c_library_exports_just_its_headers_functions(installed):
+    declared = set(re.findall(r"\b(ml_\w+)\(", declarations(installed, "nntrainer/*.h")))
+    assert {name for [name] in exported_names(installed, "capi-nntrainer")} == declared
