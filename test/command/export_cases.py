@@ -75,6 +75,9 @@ CASES = [
     "4:3; lstm unit=5 bidirectional=true integrate_bias=true",
     "4:3; gru unit=5 return_sequences=true; gru unit=2 reset_after=false",
     "4:3; gru unit=5 integrate_bias=true",
+    "4:3 5; rnn unit=5 reverse=true return_sequences=true; concat axis=2 input_layers=l0,l0(1)",
+    "4:3 5; gru unit=5 reverse=true integrate_bias=true",
+    "4:3 5 5; lstm unit=5 reverse=true; concat axis=3 input_layers=l0,l0(1),l0(2)",
     *(
         f"3:3; {kind} unit=4 hidden_state_activation={function} {gate}"
         for kind, gate in [
@@ -93,6 +96,7 @@ CASES = [
     " hidden_state_activation=relu recurrent_activation=tanh integrate_bias=true",
     # Attention
     "2:3:4 2:5:4; attention",
+    "3:4 5:6 5:4 2:1:5; attention num_heads=2 scale=0.3 scaled_dot_product=true",
     "3:4 5:2 5:4; attention scaled_dot_product=true causal_mask=true",
     "3:8; multi_head_attention num_heads=2 input_layers=x0,x0,x0",
     "3:4 5:6 5:2 2:1:5; multi_head_attention num_heads=2 projected_key_dim=3 projected_value_dim=5"
@@ -117,6 +121,11 @@ CASES = [
     "3 3; concat",
     "2:4 3:4; concat axis=2",
     "2:3:4 2:2:5<4; gather axis=3",
+    "2:3:4 5<3; take axis=2",
+    "2:3:4; constant dim=5; activation activation=step; take axis=1 input_layers=x0,l1",
+    "3:1<2 2:3:4 4; where; scale factor=-2 offset=0.5",
+    "3:4; constant dim=2:4 per_sample=true; attention input_layers=l0,x0",
+    "3:4; weight dim=2:4 weight_name=w per_sample=true; attention input_layers=l0,x0",
     "3 4; identity",
     "3; multiout; addition input_layers=l0(0),l0(1); output",
     "2:3:4; pad padding=1,0,2,3; pad padding=1,2,0,1 mode=reflect",

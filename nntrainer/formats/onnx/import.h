@@ -15,6 +15,8 @@ struct ImportOptions {
   /// The shape of one sample of each input, in the file's order, as far as it is known. It sizes
   /// the free axes that `axes` does not.
   std::vector<Shape> samples;
+  /// Hears of what has been assumed, such as the size of a free axis. It may be empty.
+  Warn warn;
 };
 
 struct ImportedModel {

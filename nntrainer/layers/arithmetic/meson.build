@@ -5,4 +5,5 @@ engine_sources += files(
   'registry.cpp',
   'unary.cpp',
   'weight.cpp',
+  'where.cpp',
 )

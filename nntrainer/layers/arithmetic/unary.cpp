@@ -36,6 +36,40 @@ private:
   Slot x, y;
 };
 
+class ScaleLayer final : public Layer {
+public:
+  static constexpr std::string_view type = "scale";
+  static constexpr std::string_view summary = "y = factor·x + offset.";
+
+  struct Options {
+    float factor = 1;
+    float offset = 0;
+  };
+  static constexpr std::tuple properties{Property{"factor", &Options::factor, "Multiplies x"},
+                                         Property{"offset", &Options::offset, "Is then added"}};
+
+  explicit ScaleLayer(Options options) : options{options} {}
+
+  void declare(Declaration &d) override {
+    x = d.input(any_layout);
+    y = d.output_like(x, InPlace::Allowed);
+  }
+
+  void forward(const Step &s) const override {
+    ops::scale(s.cpu, s[x], options.factor, s[y]);
+    if (float offset = options.offset; offset != 0)
+      ops::add(s.cpu, s[y], {&offset, {1}}, s[y]);
+  }
+
+  void backward(const Step &s) const override {
+    ops::scale(s.cpu, s.grad(y), options.factor, s.grad(x));
+  }
+
+private:
+  Options options;
+  Slot x, y;
+};
+
 /// An activation function under a layer type of its own.
 template <Activation kind> class FunctionLayer : public Layer {
 public:
@@ -117,6 +151,7 @@ private:
 };
 
 template LayerType layer_type<PowLayer>();
+template LayerType layer_type<ScaleLayer>();
 template LayerType layer_type<SqrtLayer>();
 template LayerType layer_type<SinLayer>();
 template LayerType layer_type<CosLayer>();

@@ -15,6 +15,7 @@ struct RecurrentOptions : WeightOptions {
   bool reset_after = true;
   bool return_sequences = false;
   bool bidirectional = false;
+  bool reverse = false;
   std::optional<size_t> max_timestep;
 };
 

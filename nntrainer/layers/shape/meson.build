@@ -10,4 +10,5 @@ engine_sources += files(
   'reshape.cpp',
   'roll.cpp',
   'slice.cpp',
+  'take.cpp',
 )

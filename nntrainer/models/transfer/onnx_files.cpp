@@ -72,7 +72,7 @@ onnx::File exported(Model &model, const std::string &path) {
 
 std::unique_ptr<Model> open_onnx(const std::string &path, std::span<const std::string> overrides,
                                  Environment environment) {
-  onnx::ImportOptions options;
+  onnx::ImportOptions options{.warn = environment.warn};
   std::vector<std::string> settings;
   for (const std::string &assignment : overrides)
     if (!take_axis(assignment, options))

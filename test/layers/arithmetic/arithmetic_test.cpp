@@ -39,6 +39,10 @@ const CheckedLayers checked_arithmetic{
     {"matmul", "transpose_b=true", {{2, 3, 2, 4}, {2, 1, 5, 4}}},
     {"matmul", "transpose_a=true | transpose_b=true", {{2, 2, 4, 1}, {2, 2, 5, 4}}},
     {"weight", "dim=2:3:4 | weight_name=table", {{1, 1, 1, 1}}},
+    {"weight", "dim=2:3:4 | weight_name=table | per_sample=true", {{3, 1, 1, 1}}},
+    {"constant", "dim=2:3:4 | per_sample=true", {{3, 1, 1, 1}}},
+    {"scale", "factor=-1.5 | offset=2", {full}},
+    {.type = "where", .inputs = {per_row, full, per_channel}, .indices = {0}, .index_limit = 2},
 };
 
 /// A few roundings, of operations or of a function's approximation.
@@ -129,7 +133,25 @@ TEST(WeightLayer, OutputsItsWeightOnceForAnyBatch) {
   EXPECT_EQ(layer.backward({{4, 5, 6}}).weights[0], (Values{4, 5, 6}));
 }
 
+TEST(ConstantLayer, GivesItsValuesToEachSampleAndDoesNotTrain) {
+  LayerHarness layer{{"constant", "dim=2 | per_sample=true", {{2, 1, 1, 1}}}};
+  layer.set_weight(0, {1, 2});
+  EXPECT_EQ(layer.forward({{8, 9}})[0], (Values{1, 2, 1, 2}));
+  EXPECT_FALSE(has_gradient(layer.spec()[layer.spec().weights[0]]));
+}
+
+TEST(ScaleLayer, MultipliesAndThenAdds) {
+  LayerHarness layer{{"scale", "factor=-2 | offset=1", {{1, 1, 1, 2}}}};
+  EXPECT_EQ(layer.forward({{3, 4}})[0], (Values{-5, -7}));
+}
+
+TEST(WhereLayer, IsUntouchedByWhatItDoesNotChoose) {
+  LayerHarness layer{{"where", "", {{1, 1, 1, 3}, {1, 1, 1, 3}, {1, 1, 1, 1}}}};
+  EXPECT_EQ(layer.forward({{1, 0, -2}, {5, NAN, 7}, {-INFINITY}})[0], (Values{5, -INFINITY, 7}));
+}
+
 TEST(TensorOperations, RefuseWhatDoesNotFit) {
+  EXPECT_TRUE(fails_with(declaring("where", "", {full, full, {2, 2, 2, 4}}), {"3:2:4", "2:2:4"}));
   EXPECT_TRUE(fails_with(declaring("addition", "", {full, per_row}),
                          {"inputs must match: ", " is 3:2:4, ", " is 1:2:4"}));
   EXPECT_TRUE(fails_with(declaring("add", "", {full, {2, 2, 2, 4}}), {"3:2:4", "2:2:4"}));

@@ -14,6 +14,8 @@ const CheckedLayers checked_attention_layers{
     {"attention", "", {{2, 1, 3, 4}, {2, 1, 5, 4}}},
     {"attention", "scaled_dot_product=true", {{2, 2, 3, 4}, {2, 2, 5, 3}, {2, 2, 5, 4}}},
     {"attention", "causal_mask=true", {{2, 1, 3, 4}, {2, 1, 5, 4}}},
+    {"attention", "num_heads=2 | scale=0.7", {query, value, {2, 1, 5, 4}, {2, 2, 3, 5}}},
+    {"attention", "num_heads=2", {query, value, {2, 1, 5, 4}, {2, 1, 1, 5}}},
     {multi_head, "num_heads=2", {query, key, value}},
     {multi_head,
      "num_heads=3 | projected_key_dim=2 | projected_value_dim=1 | output_shape=5 | "
@@ -51,7 +53,18 @@ TEST(Attention, CausalMaskHidesLaterRows) {
   EXPECT_TRUE(near(layer.forward({{0, 0, 0}, {2, 4, 12}})[0], Row{2, 3, 6}, tolerance));
 }
 
+TEST(Attention, HeadsAreColumnBlocksWithMasksOfTheirOwn) {
+  LayerHarness layer{{"attention",
+                      "num_heads=2 | scale=0.5",
+                      {{1, 1, 1, 2}, {1, 1, 2, 2}, {1, 1, 2, 2}, {1, 2, 1, 2}}}};
+  const auto y = layer.forward({{2, 2}, {10, 30, 20, 40}, {0, 0, 1, 1}, {0, 0, 0, -INFINITY}});
+  EXPECT_TRUE(near(y[0], Row{10 + 10 * sigmoid(1), 30}, tolerance));
+}
+
 TEST(Attention, SaysWhichInputsDoNotFit) {
+  EXPECT_TRUE(fails_with(making({"attention", "num_heads=3", {query, query}}), {"3", "1:3:4"}));
+  EXPECT_TRUE(
+      fails_with(making({"attention", "", {query, query, query, query}}), {"mask", "1:3:3"}));
   EXPECT_TRUE(fails_with(making({"attention", "", {query, key}}), {"width", "1:3:4", "1:5:3"}));
   EXPECT_TRUE(
       fails_with(making({"attention", "", {query, value, query}}), {"rows", "1:5:2", "1:3:4"}));

@@ -25,6 +25,18 @@ const CheckedLayers checked_recurrent{
     {"gru", "unit=3 | reset_after=false | return_sequences=true", {sequence}},
     {"gru", "unit=3 | integrate_bias=true | return_sequences=true | dropout_rate=0.3", {sequence}},
     {"gru", "unit=3 | hidden_state_activation=gelu | recurrent_activation=swish", {sequence}},
+    {.type = "rnn",
+     .properties = "unit=3 | reverse=true",
+     .inputs = {sequence, state},
+     .outputs_read = 2},
+    {.type = "gru",
+     .properties = "unit=3 | reverse=true | return_sequences=true",
+     .inputs = {sequence, state},
+     .outputs_read = 2},
+    {.type = "lstm",
+     .properties = "unit=3 | return_sequences=true",
+     .inputs = {sequence, state, state},
+     .outputs_read = 3},
     // Enough samples for each thread to take its own.
     {"lstm", "unit=2 | return_sequences=true | dropout_rate=0.3", {{13, 1, 2, 1}}},
     {"gru", "unit=2", {{13, 1, 2, 1}}},
@@ -224,6 +236,8 @@ TEST(Zoneout, TakesGivenMasksAtItsTimestep) {
 TEST(Recurrent, SaysWhichInputDoesNotFit) {
   const auto make = [](const LayerCase &layer) { return [=] { LayerHarness{layer}; }; };
   EXPECT_TRUE(fails_with(make({"gru", "unit=3", {{1, 2, 4, 2}}}), {"1:T:w", "2:4:2"}));
+  EXPECT_TRUE(fails_with(make({"gru", "unit=4", {sequence, state}}), {"1:1:4", "1:1:3"}));
+  EXPECT_TRUE(fails_with(make({"lstm", "unit=3", {sequence, state}}), {"3 inputs", "has 2"}));
   EXPECT_TRUE(fails_with(make({"rnncell", "unit=3", {sequence, state}}), {"1:1:w", "1:4:2"}));
   EXPECT_TRUE(fails_with(make({"grucell", "unit=4", {input, state}}), {"1:1:4", "1:1:3"}));
   EXPECT_TRUE(fails_with(make({"lstmcell", "unit=3", {input, state}}), {"3 inputs", "has 2"}));

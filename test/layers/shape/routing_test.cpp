@@ -18,6 +18,11 @@ const CheckedLayers checked_routing{
     {"split", "axis=3", {{2, 4, 2, 3}}},
     {"slice", "axis=2 | start_index=2 | end_index=4", {{2, 3, 5, 2}}},
     {"slice", "axis=1 | start_index=1 | end_index=4", {{2, 3, 5, 2}}},
+    {.type = "take",
+     .properties = "axis=2",
+     .inputs = {{2, 3, 3, 2}, {2, 1, 1, 5}},
+     .indices = {1},
+     .index_limit = 3},
     {.type = "gather",
      .properties = "axis=2",
      .inputs = {{2, 3, 3, 2}, {2, 2, 5, 2}},
@@ -74,6 +79,14 @@ TEST(Gather, PicksAlongItsAxisAndSumsRepeatedPicks) {
   LayerHarness layer{{"gather", "axis=2", {{1, 1, 2, 2}, {1, 1, 3, 2}}}};
   EXPECT_EQ(layer.forward({{1, 2, 3, 4}, {0, 1, 1, 1.9f, 0, 1}})[0], (Values{1, 4, 3, 4, 1, 4}));
   EXPECT_EQ(layer.backward({{1, 2, 4, 8, 16, 32}}).inputs[0], (Values{17, 0, 4, 42}));
+}
+
+TEST(Take, CopiesWholeSlicesAndSamplesMayShareTheIndices) {
+  LayerHarness layer{{"take", "axis=2", {{2, 1, 2, 2}, {1, 1, 1, 3}}}};
+  const Values x{1, 2, 3, 4, 5, 6, 7, 8};
+  EXPECT_EQ(layer.forward({x, {1, 0, 1}})[0], (Values{3, 4, 1, 2, 3, 4, 7, 8, 5, 6, 7, 8}));
+  EXPECT_EQ(layer.backward({Values(12, 1)}).inputs[0], (Values{1, 1, 2, 2, 1, 1, 2, 2}));
+  EXPECT_TRUE(fails_with([&] { layer.forward({x, {0, 2, 0}}); }, {"index 2", "0 to 1"}));
 }
 
 TEST(Gather, SamplesMayShareOneTable) {

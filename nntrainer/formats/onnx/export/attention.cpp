@@ -35,15 +35,35 @@ Name causal(GraphWriter &out, const Name &scores, size_t queries, size_t keys, s
                 {scores, out.initializer("causal_mask", mask, {shape.begin(), shape.end()})});
 }
 
+/// A query that sees no key attends to nothing.
+Name masked_softmax(GraphWriter &out, const Name &scores, const Name &mask) {
+  const Name shares = out.op("Softmax", {out.op("Add", {scores, mask})});
+  return out.op("Where", {out.op("IsNaN", {shares}), out.scalar(0), shares});
+}
+
 void attention(LayerExport &layer) {
   GraphWriter &out = layer.out;
-  const size_t key = layer.inputs.size() - 1;
+  const int heads = layer.get<int>("num_heads");
+  const auto operand = [&](size_t index, bool are_keys = false) {
+    const Integers sizes = layer.input_sizes(index);
+    if (heads > 1)
+      return as_heads(out, layer.input(index, 2), sizes[1], heads, sizes[2], are_keys);
+    return are_keys ? out.transpose(layer.input(index, 3), {0, 1, 3, 2}) : layer.input(index, 3);
+  };
+  const size_t key = layer.inputs.size() > 2 ? 2 : 1;
   const Integers queries = layer.input_sizes(0);
-  Name scores = scores_of(out, layer.input(0, 3), out.transpose(layer.input(key, 3), {0, 1, 3, 2}),
-                          layer.get<bool>("scaled_dot_product") ? inverse_root(queries[2]) : 1);
+  const int64_t width = layer.get<bool>("scaled_dot_product") ? queries[2] / heads : 1;
+  Name scores = scores_of(out, operand(0), operand(key, true),
+                          layer.get<float>("scale") * inverse_root(width));
   if (layer.get<bool>("causal_mask"))
     scores = causal(out, scores, queries[1], layer.input_sizes(key)[1]);
-  layer.give(out.op("MatMul", {out.op("Softmax", {scores}), layer.input(1, 3)}), 3);
+  const Name shares = layer.inputs.size() == 4 ? masked_softmax(out, scores, layer.input(3, 3))
+                                               : out.op("Softmax", {scores});
+  const Name context = out.op("MatMul", {shares, operand(1)});
+  if (heads > 1)
+    layer.give(joined_heads(out, context, queries[1], layer.input_sizes(1)[2]), 2);
+  else
+    layer.give(context, 3);
 }
 
 void multi_head_attention(LayerExport &layer) {
@@ -62,12 +82,9 @@ void multi_head_attention(LayerExport &layer) {
   const Name queries = branch(0, "query_fc"), keys = branch(1, "key_fc");
   const Name values = branch(2, "value_fc");
 
-  Name scores = scores_of(out, queries, keys, inverse_root(width_of("key_fc") / heads));
-  if (layer.inputs.size() == 4)
-    scores = out.op("Add", {scores, layer.input(3, 3)});
-  Name shares = out.op("Softmax", {scores});
-  if (layer.inputs.size() == 4) // a query that sees no key attends to nothing
-    shares = out.op("Where", {out.op("IsNaN", {shares}), out.scalar(0), shares});
+  const Name scores = scores_of(out, queries, keys, inverse_root(width_of("key_fc") / heads));
+  const Name shares = layer.inputs.size() == 4 ? masked_softmax(out, scores, layer.input(3, 3))
+                                               : out.op("Softmax", {scores});
   const Name context = joined_heads(out, out.op("MatMul", {shares, values}),
                                     layer.input_sizes(0)[1], width_of("value_fc"));
   layer.give(project(context, "fc"), 2);

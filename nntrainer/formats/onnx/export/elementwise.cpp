@@ -87,11 +87,29 @@ void geglu(LayerExport &layer) {
           layer.choice("approximate") == "tanh" ? Activation::TanhGelu : Activation::Gelu);
 }
 
-void weight(LayerExport &layer) {
-  const Shape &shape = layer.node.spec[layer.node.spec.outputs[0]].shape;
-  Integers dims = natural_dims(shape);
-  dims.insert(dims.begin(), 1);
-  layer.give_as(layer.weight(layer.get<std::string>("weight_name"), dims), natural_dims(shape));
+void held_values(LayerExport &layer, const std::string &name) {
+  const Integers dims = natural_dims(layer.node.spec[layer.node.spec.outputs[0]].shape);
+  Integers stored = dims;
+  stored.insert(stored.begin(), 1);
+  const Name values = layer.weight(name, stored);
+  layer.give_as(layer.get<bool>("per_sample") ? layer.for_each_sample(values, dims) : values, dims);
+}
+
+void weight(LayerExport &layer) { held_values(layer, layer.get<std::string>("weight_name")); }
+
+void scale(LayerExport &layer) {
+  Name y = layer.inputs[0].name;
+  if (const auto factor = layer.get<float>("factor"); factor != 1)
+    y = layer.out.op("Mul", {y, layer.out.scalar(factor)});
+  if (const auto offset = layer.get<float>("offset"); offset != 0)
+    y = layer.out.op("Add", {y, layer.out.scalar(offset)});
+  layer.give_as(y, layer.inputs[0].dims);
+}
+
+void where(LayerExport &layer) {
+  const int64_t rank = layer.rank();
+  const Name condition = layer.out.cast(layer.input(0, rank), ElementType::Bool);
+  layer.give(layer.out.op("Where", {condition, layer.input(1, rank), layer.input(2, rank)}), rank);
 }
 
 constexpr Exporter exporters[] = {
@@ -104,6 +122,9 @@ constexpr Exporter exporters[] = {
     {"tan", function<Activation::Tan>},
     {"negative", function<Activation::Negative>},
     {"pow", power},
+    {"scale", scale},
+    {"where", where},
+    {"constant", [](LayerExport &layer) { held_values(layer, "values"); }},
     {"addition", [](LayerExport &layer) { combine(layer, "Add"); }},
     {"add", [](LayerExport &layer) { combine(layer, "Add"); }},
     {"subtract", [](LayerExport &layer) { combine(layer, "Sub"); }},

@@ -62,6 +62,9 @@ public:
   Name indices_as(size_t index, const Integers &dims);
   /// For operators that do not broadcast.
   void give_inputs_a_batch();
+  Name for_each_sample(const Name &name, const Integers &dims) {
+    return model.with_batch({name, dims, false}).name;
+  }
 
   /// Each adds the next output.
   void give(const Name &name, int64_t rank);

@@ -47,8 +47,8 @@ struct Functions {
 class Recurrent {
 public:
   explicit Recurrent(LayerExport &layer)
-      : layer{layer}, unit{layer.get<size_t>("unit")},
-        directions{layer.has_weight("reverse_weight_ih") ? 2u : 1u} {
+      : layer{layer}, unit{layer.get<size_t>("unit")}, is_reverse{!layer.has_weight("weight_ih")},
+        directions{!is_reverse && layer.has_weight("reverse_weight_ih") ? 2u : 1u} {
     if (layer.node.type.find("lstm") != std::string::npos) {
       op = "LSTM";
       gates = {0, 3, 1, 2};
@@ -84,15 +84,19 @@ private:
       all.push_back({"activation_alpha", functions.alphas});
     if (!functions.betas.empty())
       all.push_back({"activation_beta", functions.betas});
-    if (is_bidirectional())
-      all.push_back({"direction", "bidirectional"});
+    if (is_bidirectional() || is_reverse)
+      all.push_back({"direction", is_reverse ? "reverse" : "bidirectional"});
     if (op == "GRU")
       all.push_back({"linear_before_reset", int64_t{layer.get<bool>("reset_after")}});
     return all;
   }
 
+  std::string weight_name(size_t direction, const std::string &name) const {
+    return direction == 0 && !is_reverse ? name : "reverse_" + name;
+  }
+
   const Tensor &values(size_t direction, const std::string &name) const {
-    return layer.values(direction == 0 ? name : "reverse_" + name).tensor;
+    return layer.values(weight_name(direction, name)).tensor;
   }
 
   /// Along the first axis.
@@ -107,13 +111,13 @@ private:
         HeldTensor::allocate({directions, gates.size() * unit, values(0, name).size(0)});
     for (size_t direction = 0; direction < directions; ++direction)
       copy_gates(values(direction, name).transposed(), all.tensor.at(0, direction));
-    return layer.weight_as(name, all);
+    return layer.weight_as(weight_name(0, name), all);
   }
 
   Name biases() const {
-    const bool is_one = layer.has_weight("bias_h");
+    const bool is_one = layer.has_weight(weight_name(0, "bias_h"));
     const std::string first = is_one ? "bias_h" : "bias_ih";
-    if (!layer.has_weight(first))
+    if (!layer.has_weight(weight_name(0, first)))
       return "";
     const size_t width = gates.size() * unit;
     const auto all = HeldTensor::allocate({directions, 2 * width});
@@ -123,11 +127,13 @@ private:
       if (!is_one)
         copy_gates(values(direction, "bias_hh"), both.slice(0, width, width));
     }
-    return layer.weight_as(first, all);
+    return layer.weight_as(weight_name(0, first), all);
   }
 
   LayerExport &layer;
-  size_t unit, directions;
+  size_t unit;
+  bool is_reverse;
+  size_t directions;
   std::string op = "RNN";
   /// Our blocks of columns, in ONNX's order.
   std::vector<size_t> gates{0};
@@ -137,28 +143,41 @@ Name without_axis(GraphWriter &out, const Name &x, int64_t axis) {
   return out.op("Squeeze", {x, out.integers({axis})});
 }
 
+/// The inputs from `first` on, each as [1, batch, width].
+Names single_steps(LayerExport &layer, size_t first) {
+  Names steps;
+  for (size_t index = first; index < layer.inputs.size(); ++index)
+    steps.push_back(layer.out.op("Unsqueeze", {layer.input(index, 1), layer.out.integers({0})}));
+  return steps;
+}
+
+void give_rows(LayerExport &layer, const Name &all_steps, bool is_bidirectional) {
+  GraphWriter &out = layer.out;
+  const Name by_step =
+      is_bidirectional
+          ? out.op("Reshape", {out.transpose(all_steps, {0, 2, 1, 3}), out.integers({0, 0, -1})})
+          : without_axis(out, all_steps, 1);
+  const Name rows = out.transpose(by_step, {1, 0, 2});
+  const int64_t steps = layer.input_sizes(0)[1];
+  layer.give(layer.get<bool>("return_sequences") ? rows : out.slice(rows, 1, steps - 1, steps), 2);
+}
+
 void sequence(LayerExport &layer) {
   GraphWriter &out = layer.out;
   const Recurrent recurrent{layer};
-  const Names results = recurrent.run(out.transpose(layer.input(0, 2), {1, 0, 2}));
-  const bool keeps_all = layer.get<bool>("return_sequences");
-  if (!keeps_all && !recurrent.is_bidirectional())
-    return layer.give(without_axis(out, results[1], 0), 1);
-
-  const Name by_step =
-      recurrent.is_bidirectional()
-          ? out.op("Reshape", {out.transpose(results[0], {0, 2, 1, 3}), out.integers({0, 0, -1})})
-          : without_axis(out, results[0], 1);
-  const Name rows = out.transpose(by_step, {1, 0, 2});
-  const int64_t steps = layer.input_sizes(0)[1];
-  layer.give(keeps_all ? rows : out.slice(rows, 1, steps - 1, steps), 2);
+  const Name x = out.transpose(layer.input(0, 2), {1, 0, 2});
+  const Names results = recurrent.run(x, single_steps(layer, 1));
+  if (layer.get<bool>("return_sequences") || recurrent.is_bidirectional())
+    give_rows(layer, results[0], recurrent.is_bidirectional());
+  else
+    layer.give(without_axis(out, results[1], 0), 1);
+  while (layer.outputs.size() < layer.node.outputs.size())
+    layer.give(without_axis(out, results[layer.outputs.size()], 0), 1);
 }
 
 void cell(LayerExport &layer) {
   GraphWriter &out = layer.out;
-  Names steps;
-  while (steps.size() < layer.inputs.size())
-    steps.push_back(out.op("Unsqueeze", {layer.input(steps.size(), 1), out.integers({0})}));
+  const Names steps = single_steps(layer, 0);
   const Names results = Recurrent{layer}.run(steps[0], {steps.begin() + 1, steps.end()});
   for (const Name &state : std::span{results}.subspan(1))
     layer.give(without_axis(out, state, 0), 1);

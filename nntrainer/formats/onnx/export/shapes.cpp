@@ -70,6 +70,23 @@ void gather(LayerExport &layer) {
       along.rank);
 }
 
+void take(LayerExport &layer) {
+  GraphWriter &out = layer.out;
+  const Along along{layer};
+  const Name x = layer.input(0, along.rank);
+  const int64_t count = layer.input_sizes(1)[2];
+  if (!layer.inputs[1].has_batch) {
+    const Name row = out.op("Reshape", {layer.indices_as(1, {count}), out.integers({count})});
+    return layer.give(out.op("Gather", {x, row}, {{"axis", along.axis}}), along.rank);
+  }
+  Integers dims(along.rank, 1);
+  dims[along.axis - 1] = count;
+  const Integers sizes = layer.output_sizes();
+  const Name all = out.op(
+      "Expand", {layer.indices_as(1, dims), out.integers({sizes.end() - along.rank, sizes.end()})});
+  layer.give(out.op("GatherElements", {x, all}, {{"axis", along.axis}}), along.rank);
+}
+
 void reduce_mean(LayerExport &layer) {
   const Along along{layer};
   layer.give(
@@ -110,6 +127,7 @@ constexpr Exporter exporters[] = {
     {"roll", roll},
     {"repeat", repeat},
     {"gather", gather},
+    {"take", take},
     {"reduce_mean", reduce_mean},
     {"reduce_sum", reduce_sum},
     {"permute", permute},
