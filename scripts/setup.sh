@@ -9,7 +9,9 @@ build_packages=(
   libpcre2-dev libutf8proc-dev nlohmann-json3-dev zlib1g-dev
   libonnx-dev libprotobuf-dev protobuf-compiler
 )
-test_packages=(cmake libgmock-dev libgtest-dev libonnx-testdata python3-dev python3-venv)
+test_packages=(
+  cmake dataset-fashion-mnist libgmock-dev libgtest-dev libonnx-testdata python3-dev python3-venv
+)
 benchmark_packages=(libdnnl-dev)
 lint_packages=(clang-format-16 clang-tidy-16 python3-venv)
 
@@ -55,5 +57,21 @@ configure_in() {
 }
 
 configure() { configure_in build "$@"; }
+
+# Builds the given targets, as a user would who has not run the tests.
+build_targets() {
+  install_packages "${build_packages[@]}"
+  is_configured || configure -Dtests=disabled -Dbenchmarks=disabled
+  ninja -C build "$@" >&2
+}
+
+# Downloads SmolLM2-135M-Instruct, and quantises it to build/smollm2-q4_0.gguf.
+make_small_llm() {
+  install_packages python3-venv
+  install_python_tools
+  $venv/bin/hf download HuggingFaceTB/SmolLM2-135M-Instruct --local-dir build/smollm2 \
+    --include '*.json' --include model.safetensors >&2
+  build/nntr convert build/smollm2 build/smollm2-q4_0.gguf --type q4_0 | tail -1 >&2
+}
 
 configure_for_arm() { configure_in "$1" --cross-file cross/aarch64-linux-gnu.ini "${@:2}"; }

@@ -55,6 +55,7 @@ subdir('api')
 subdir('command')
 subdir('packaging')
 subdir('python')
+subdir('examples')
 test_programs += {'structure': files('structure_test.cpp')}
 
 foreach name, sources : test_programs

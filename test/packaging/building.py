@@ -1,5 +1,6 @@
 """Running the tools of a build."""
 
+import json
 import os
 import re
 import subprocess
@@ -19,6 +20,25 @@ def tool(*arguments: object, **variables: object) -> str:
     )
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
+
+
+def install(root: Path) -> dict[str, Path]:
+    """Installs under `root`, and gives the folders by the names of their options."""
+    log = BUILD / "meson-logs/install-log.txt"  # `ninja uninstall` needs that of a real one
+    kept = log.read_bytes() if log.exists() else None
+    tags = "--tags=runtime,devel,man"
+    tool("meson", "install", "-C", BUILD, "--no-rebuild", tags, "--destdir", root)
+    log.unlink()
+    if kept:
+        log.write_bytes(kept)
+
+    options = json.loads(tool("meson", "introspect", "--buildoptions", BUILD))
+    values = {option["name"]: option["value"] for option in options}
+    prefix = root / values["prefix"].lstrip("/")
+    folders = {name: prefix / value for name, value in values.items() if name.endswith("dir")}
+    for file in folders["libdir"].glob("pkgconfig/*.pc"):
+        file.write_text(file.read_text().replace("prefix=", f"prefix={root}", 1))
+    return folders | {"prefix": prefix}
 
 
 def exports(library: Path) -> set[str]:

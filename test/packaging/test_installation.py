@@ -1,34 +1,17 @@
 """What `meson install` gives, here in another place than its prefix."""
 
-import json
 import os
 import re
 
 import pytest
-from building import BUILD, HERE, LIBRARIES, exports, tool
+from building import HERE, LIBRARIES, exports, install, tool
 
 pytestmark = pytest.mark.usefixtures("installed")
 
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    """The folders of the installation, by the names of their options."""
-    root = tmp_path_factory.mktemp("root")
-    log = BUILD / "meson-logs/install-log.txt"  # `ninja uninstall` needs that of a real one
-    kept = log.read_bytes() if log.exists() else None
-    tags = "--tags=runtime,devel,man"
-    tool("meson", "install", "-C", BUILD, "--no-rebuild", tags, "--destdir", root)
-    log.unlink()
-    if kept:
-        log.write_bytes(kept)
-
-    options = json.loads(tool("meson", "introspect", "--buildoptions", BUILD))
-    values = {option["name"]: option["value"] for option in options}
-    prefix = root / values["prefix"].lstrip("/")
-    folders = {name: prefix / value for name, value in values.items() if name.endswith("dir")}
-    for file in folders["libdir"].glob("pkgconfig/*.pc"):
-        file.write_text(file.read_text().replace("prefix=", f"prefix={root}", 1))
-    return folders | {"prefix": prefix}
+    return install(tmp_path_factory.mktemp("root"))
 
 
 @pytest.mark.parametrize("way", ["shared", "static", "cmake", "command"])

@@ -1,0 +1,1 @@
+causal_lm = executable('causal_lm', 'main.cpp', dependencies: nntr_dep)
