@@ -1,7 +1,7 @@
 run_pytest = find_program('run_pytest')
 
 parts = [
-  'bad_input', 'commands', 'edge_cases', 'export', 'finetune', 'generation', 'image_settings',
+  'bad_input', 'commands', 'compatibility', 'edge_cases', 'export', 'finetune', 'generation', 'image_settings',
   'manual', 'memory', 'models', 'pretrained', 'published', 'quantization', 'report', 'signals',
   'tokenize', 'transfer', 'usage',
 ]
