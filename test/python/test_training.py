@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 from support import CLASSES, CLASSIFIER, ROOT, STATEFUL, blobs, json_lines, read, run, write
 
@@ -139,6 +140,21 @@ def test_bad_weights_change_nothing(model):
     with pytest.raises(ValueError, match="read-only"):
         model.weights["out.bias"][0] = 9
     np.testing.assert_array_equal(model.predict(X), before)
+
+
+def test_an_onnx_model_predicts_and_trains():
+    matrix = np.arange(12, dtype=np.float32).reshape(4, 3) / 10
+    source = onnx.parser.parse_model(
+        '<ir_version: 8, opset_import: ["" : 17]>'
+        "net (float[N, 4] x) => (float[N, 3] y) { y = MatMul(x, matrix) }"
+    )
+    source.graph.initializer.append(onnx.numpy_helper.from_array(matrix, "matrix"))
+    onnx.save(source, "net.onnx")
+    np.testing.assert_allclose(nntrainer.load("net.onnx").predict(X), X @ matrix, atol=1e-5)
+
+    settings = {"model.loss": "cross", "optimizer.type": "adam", "optimizer.learning_rate": 0.1}
+    model = nntrainer.load("net.onnx", overrides=settings)
+    assert model.fit(X, Y, epochs=20, batch_size=10)[-1].train.accuracy == 1
 
 
 def test_a_saved_type_is_kept(model):
