@@ -3,7 +3,7 @@ run_pytest = find_program('run_pytest')
 parts = [
   'bad_input', 'commands', 'compatibility', 'edge_cases', 'export', 'finetune', 'generation', 'image_settings',
   'manual', 'memory', 'models', 'pretrained', 'published', 'quantization', 'report', 'signals',
-  'tokenize', 'transfer', 'usage',
+  'tokenize', 'transfer', 'transfer_application', 'usage',
 ]
 foreach part : parts
   name = 'command_' + part
