@@ -2,6 +2,7 @@ test(
   'api',
   executable(
     'test_api', 'adapter_test.cpp', 'embedding_test.cpp', 'extension_test.cpp', 'transfer_test.cpp',
+    'export_test.cpp',
     dependencies: [test_deps, nntr_static_dep], override_options: test_options,
   ),
   protocol: 'gtest',

@@ -161,6 +161,12 @@ CASES = [
     ),
 ]
 
+# Their operators are ones that the import refuses: see docs/onnx-export.md.
+NOT_IMPORTED = (
+    r"unembedding_loss|mixture_of_experts|<\d; (gather|take)| normalization=true"
+    r"|(state|recurrent)_activation=(none|leaky_relu|elu|softplus|hard_sigmoid)"
+)
+
 # They change only how a layer starts, trains or is fed, or nothing at all.
 KEYS_WITHOUT_EFFECT = set(
     words("""beta_initializer bias_decay cell_state_zoneout_rate crop delta dropout_rate

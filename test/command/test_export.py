@@ -1,10 +1,10 @@
-"""Exported models pass ONNX's checker, and give our outputs in ONNX Runtime."""
+"""Exported models pass ONNX's checker, and give our outputs in ONNX Runtime and imported."""
 
 import re
 
 import numpy as np
 import pytest
-from export_cases import CASES, KEYS_WITHOUT_EFFECT
+from export_cases import CASES, KEYS_WITHOUT_EFFECT, NOT_IMPORTED
 from support import ROOT, expect_failure, read, run, write
 
 onnx = pytest.importorskip("onnx")
@@ -89,11 +89,17 @@ def assert_same(actual, expected):
     np.testing.assert_allclose(actual, expected, rtol=1e-4, atol=1e-5)
 
 
+def check_import(files, expected):
+    assert_same(our_outputs("case.onnx", files).reshape(expected.shape), expected)
+
+
 @pytest.mark.parametrize("case", CASES)
 def test_layers(case):
     limits = write_case(case)
     with_random_weights("case.ini")
-    check_export("case.gguf", limits)
+    files, outputs = check_export("case.gguf", limits)
+    if not re.search(NOT_IMPORTED, case):
+        check_import(files, outputs)
 
 
 def test_the_cases_have_every_type_and_key():
@@ -118,8 +124,11 @@ def test_the_cases_have_every_type_and_key():
 def test_whole_models(model):
     with_random_weights(model, is_deep=True)
     vocabulary = re.search(r"in_dim = (\d+)", model.read_text())
-    _, outputs = check_export("case.gguf", {0: int(vocabulary[1])} if vocabulary else {}, samples=2)
+    files, outputs = check_export(
+        "case.gguf", {0: int(vocabulary[1])} if vocabulary else {}, samples=2
+    )
     assert not np.allclose(outputs[0], outputs[1], rtol=1e-4, atol=1e-5), "the input has no effect"
+    check_import(files, outputs)
 
 
 def test_there_are_six_benchmarks():

@@ -238,6 +238,64 @@ def test_a_convolution_learns_through_a_frozen_norm(between):
         np.testing.assert_allclose(values.squeeze(), expected[name].squeeze(), atol=1e-5)
 
 
+def test_an_onnx_backbone_learns_as_its_gguf_does():
+    run("convert base.gguf base.onnx")
+    write_model("trainable=false")
+    expected = [epoch["valid_loss"] for epoch in train()]
+    write_model("trainable=false", backbone="base.onnx cut_at=features")
+    assert [epoch["valid_loss"] for epoch in train()] == pytest.approx(expected, rel=1e-3)
+    assert forward_calls()["b/stem"] == 4
+
+
+@pytest.mark.parametrize("keys", ["", "train_from=features", "lora_rank=2 weight_dtype=q8_0"])
+def test_an_onnx_backbone_trains_on_inputs_of_another_size(keys):
+    run("convert base.gguf base.onnx")
+    np.save("images.npy", np.load("images.npy")[:, :, :5, :4])
+    write_model(f"{keys} input_shape=2:5:4", backbone="base.onnx cut_at=features")
+    epochs = train()
+    assert epochs[-1]["loss"] < epochs[0]["loss"]
+
+
+@pytest.mark.parametrize(("units", "last"), [(3, "softmax"), (3, "none"), (1, "none")])
+def test_an_onnx_file_trains_as_it_is(units, last):
+    np.save("y.npy", np.load("y.npy") % max(units, 2))
+    run(
+        f"convert model.ini start.gguf --set out.unit={units} --set model.loss=none"
+        f" --set out.activation={last}"
+    )
+    run("convert start.gguf start.onnx")
+    line = "--train x.npy y.npy --epochs 3 --set model.batch_size=4 --set model.loss=cross"
+    expect_failure(f"train start.onnx {line}", "start.onnx", "optimizer.type=adam")
+
+    imported = json_lines(f"train start.onnx {line} --set optimizer.learning_rate=0.05")
+    own = json_lines(
+        f"train start.gguf {line} --set out.activation={'softmax' if units > 1 else 'sigmoid'}"
+    )
+    assert [e["loss"] for e in imported] == pytest.approx([e["loss"] for e in own], rel=1e-4)
+
+
+def test_an_onnx_files_description_takes_its_weights():
+    run("convert base.gguf base.onnx")
+    write("edited.ini", run("inspect --ini base.onnx").stdout)
+    np.testing.assert_allclose(
+        outputs("edited.ini --weights base.onnx"), outputs("base.gguf"), rtol=1e-4
+    )
+
+
+def test_free_axes_are_sized_by_a_setting_or_by_a_backbones_input():
+    onnx = pytest.importorskip("onnx")
+    free = [[onnx.helper.make_tensor_value_info(n, 1, ["batch", "Length"])] for n in "xy"]
+    graph = onnx.helper.make_graph([onnx.helper.make_node("Relu", ["x"], ["y"])], "g", *free)
+    opsets = [onnx.helper.make_opsetid("", 17)]
+    onnx.save(onnx.helper.make_model(graph, opset_imports=opsets), "free.onnx")
+    assert json_result("inspect free.onnx --set axes.length=7")["inputs"][0]["shape"] == [1, 1, 7]
+    expect_failure("inspect free.onnx --set axes.length=0", "axes.length=0")
+
+    write("new.ini", ini("[Model] [b] backbone=free.onnx"))
+    assert "input_shape chooses" in run("inspect new.ini").stderr
+    assert json_result("inspect new.ini --set b.input_shape=5")["outputs"][0]["shape"] == [1, 1, 5]
+
+
 def test_overrides_reach_the_section_and_its_layers():
     write_model(backbone="elsewhere.gguf cut_at=features")
     train("--set b.backbone=base.gguf --set b.trainable=false --set b/stem.frozen=false")

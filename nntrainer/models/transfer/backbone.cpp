@@ -41,9 +41,17 @@ Trained read_gguf(const std::string &path, bool streams) {
   return model;
 }
 
-Trained read_onnx(const BackboneOptions &options, std::span<const Shape> samples) {
+Trained read_onnx(const BackboneOptions &options, std::span<const Shape> samples,
+                  const Warn &warn) {
+  // A backbone's free axes follow its inputs, and not `--set axes`, which the importer advises.
+  const auto note = [&](const std::string &text) {
+    const size_t advice = text.find("; --set axes.");
+    warn(advice == text.npos ? text
+                             : text.substr(0, advice) + "; input_shape chooses another size");
+  };
   onnx::ImportedModel imported = onnx::import_model(
-      options.path, {.cut = options.cut_at, .samples = {samples.begin(), samples.end()}});
+      options.path,
+      {.cut = options.cut_at, .samples = {samples.begin(), samples.end()}, .warn = note});
   Trained model{std::move(imported.description)};
   const std::vector<NamedWeight> weights{imported.weights.begin(), imported.weights.end()};
   model.weights = weights_by_name(model.graph, weights);
@@ -179,10 +187,10 @@ BackboneOptions read_backbone_options(const Section &section) {
 }
 
 Backbone::Backbone(const Section &section, const BackboneOptions &options,
-                   std::span<const Shape> samples, bool streams) {
+                   std::span<const Shape> samples, bool streams, const Warn &warn) {
   const bool is_onnx = extension_of(options.path) == ".onnx";
   const Trained model = at_place(section.place("backbone"), [&] {
-    return is_onnx ? read_onnx(options, samples) : read_gguf(options.path, streams);
+    return is_onnx ? read_onnx(options, samples, warn) : read_gguf(options.path, streams);
   });
   const std::vector<Section> &all = model.description.layers;
 

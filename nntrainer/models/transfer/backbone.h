@@ -30,7 +30,7 @@ struct BackboneWeight {
 struct Backbone {
   /// `samples` has the shapes of what it will read, if that is known.
   Backbone(const Section &section, const BackboneOptions &options, std::span<const Shape> samples,
-           bool streams);
+           bool streams, const Warn &warn);
 
   /// All but the inputs have `input_layers`.
   std::vector<Section> layers;

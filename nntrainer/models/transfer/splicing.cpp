@@ -86,7 +86,7 @@ private:
     const std::vector<Shape> samples =
         sources.empty() ? options.input_shape : shapes_at(layers, sources, settings, Cpu{1});
 
-    Backbone backbone{section, options, samples, streams};
+    Backbone backbone{section, options, samples, streams, warn};
     if (!samples.empty() && samples.size() != backbone.inputs.size())
       fail("{} the backbone takes {} ({}), but is given {}", section.place("input_layers"),
            count_of(backbone.inputs.size(), "input"), join(backbone.inputs, ", "), samples.size());
