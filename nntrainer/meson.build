@@ -25,6 +25,7 @@ engine = static_library(
   include_directories: root_include,
   dependencies: [engine_deps, engine_header_deps],
   link_whole: engine_backends,
+  cpp_pch: get_option('b_sanitize') == 'none' ? [] : 'options/precompiled.h',
   override_options: optimized,
   gnu_symbol_visibility: 'inlineshidden',
 )

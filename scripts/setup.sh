@@ -14,6 +14,7 @@ test_packages=(
 )
 benchmark_packages=(libdnnl-dev)
 lint_packages=(clang-format-16 clang-tidy-16 python3-venv)
+sanitizer_packages=(clang-16 libclang-rt-16-dev lld-16 llvm-16)
 
 venv=build/venv
 
@@ -72,6 +73,31 @@ make_small_llm() {
   $venv/bin/hf download HuggingFaceTB/SmolLM2-135M-Instruct --local-dir build/smollm2 \
     --include '*.json' --include model.safetensors >&2
   build/nntr convert build/smollm2 build/smollm2-q4_0.gguf --type q4_0 | tail -1 >&2
+}
+
+# Takes a folder, sanitizers, and more flags for the compiler.
+configure_sanitized() {
+  local folder=$1 sanitizers=$2 flags=(-gline-tables-only -Xclang -fno-pch-timestamp "${@:3}")
+  export CCACHE_SLOPPINESS=pch_defines,time_macros
+  [[ -f $folder/build.ninja ]] && return 0
+  # Instrumenting kernels is slow, so those that this CPU cannot run are left as they are.
+  mkdir -p "$folder"
+  { grep -qw avx512f /proc/cpuinfo || echo 'mainfile:*/x86/avx512*'; } >"$folder/unchecked.txt"
+  grep -qw avx_vnni /proc/cpuinfo || echo 'mainfile:*/x86/avx_vnni*' >>"$folder/unchecked.txt"
+  flags+=("-fsanitize-ignorelist=$PWD/$folder/unchecked.txt" -fpch-instantiate-templates)
+  local cache=$(command -v ccache)
+  CC="$cache clang-16" CXX="$cache clang++-16" CC_LD=lld-16 CXX_LD=lld-16 meson setup "$folder" \
+    -Db_sanitize="$sanitizers" -Db_lundef=false -Doptimization=1 -Dcpp_args="${flags[*]}" \
+    -Dtests=enabled -Donnx=enabled -Dbenchmarks=disabled
+  ln -sfn "../$venv" "$folder/venv"
+}
+
+# One build serves the tests under ASan and UBSan, and the fuzzers.
+configure_asan() {
+  configure_sanitized build-asan address,undefined -D_GLIBCXX_ASSERTIONS \
+    -fsanitize=fuzzer-no-link "-fsanitize-coverage-ignorelist=$PWD/test/fuzz/unguided.txt" \
+    -fno-sanitize-coverage=stack-depth -fno-sanitize=vptr,function,object-size \
+    -fno-sanitize-recover=all
 }
 
 configure_for_arm() { configure_in "$1" --cross-file cross/aarch64-linux-gnu.ini "${@:2}"; }
