@@ -50,9 +50,12 @@ void choose_starting_point(Model &model, bool resume, const std::string &out) {
     model.environment.warn(file + " does not exist yet, so training starts from the beginning");
 
   if (training && (resume || model.settings.continue_train))
-    fit_optimizer_state(model, *training);
-  else
-    training = TrainingState{{.seed = model.environment.seed}};
+    return fit_optimizer_state(model, *training);
+  // A loop of short runs must not repeat one shuffle and the same dropout masks.
+  const bool follows_a_run = training && model.has_trained;
+  training =
+      TrainingState{{.seed = follows_a_run ? Random{training->progress.seed}.fork("next run").bits()
+                                           : model.environment.seed}};
 }
 
 } // namespace nntrainer
