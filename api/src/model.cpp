@@ -262,6 +262,12 @@ Summary Model::summary() const {
 
 std::string Model::ini() const { return engine::print_ini(state->model().description); }
 
+size_t Model::epochs_done() const {
+  engine::Model &model = state->model();
+  const bool has_run = !is_pretrained() && model.has_weights() && model.snapshot().training;
+  return has_run ? model.snapshot().training->progress.epochs : 0;
+}
+
 const std::vector<std::string> &Model::class_names() const { return state->model().class_names(); }
 
 BenchmarkReport Model::benchmark(const BenchmarkOptions &options) {

@@ -68,6 +68,9 @@ struct [[gnu::visibility("hidden")]] Model::State {
   /// Likewise. A running call shares it.
   std::shared_ptr<nntrainer::Predictor> predictor;
 
+  /// Positions in the graph's weights, by name. They may be those of an earlier graph.
+  std::map<std::string, size_t, std::less<>> weight_numbers;
+
   size_t open_calls = 0;
   std::atomic<bool> is_cancelled = false;
 

@@ -12,15 +12,16 @@ namespace engine = nntrainer;
 
 namespace {
 
-/// The numbers of a graph's weights.
-class WeightNumbers {
-public:
-  explicit WeightNumbers(const engine::Graph &graph) {
+/// Finds a graph's weights by name, through a table that is kept from call to call.
+struct WeightNumbers {
+  size_t of(std::string_view name) const {
+    if (const auto found = numbers.find(name); found != numbers.end() &&
+                                               found->second < graph.weights.size() &&
+                                               graph.weights[found->second].name() == name)
+      return found->second;
+    numbers.clear();
     for (const engine::Weight &weight : graph.weights)
       numbers.emplace(weight.name(), numbers.size());
-  }
-
-  size_t of(std::string_view name) const {
     if (const auto found = numbers.find(name); found != numbers.end())
       return found->second;
     std::vector<std::string_view> known;
@@ -31,8 +32,8 @@ public:
                  hint.empty() ? "; its summary lists them, as <layer>.<weight>" : hint);
   }
 
-private:
-  std::map<std::string, size_t, std::less<>> numbers;
+  const engine::Graph &graph;
+  std::map<std::string, size_t, std::less<>> &numbers;
 };
 
 engine::HeldTensor checked_copy(engine::Cpu &cpu, const engine::Weight &weight,
@@ -52,8 +53,7 @@ bool holds_floats(const engine::HeldTensor &held) {
   return !held.packed && !held.is_streamed && held.tensor.type() == engine::DataType::FP32;
 }
 
-void set_described(engine::Model &model, const NamedWeights &given) {
-  const WeightNumbers numbers{model.graph};
+void set_described(engine::Model &model, const WeightNumbers &numbers, const NamedWeights &given) {
   engine::TensorStore &weights = model.snapshot().weights;
   std::vector<std::pair<size_t, engine::HeldTensor>> checked;
   for (const auto &[name, values] : given) {
@@ -73,8 +73,7 @@ void set_described(engine::Model &model, const NamedWeights &given) {
 }
 
 engine::Adapter with_values(engine::Adapter adapter, engine::Model &model,
-                            const NamedWeights &given) {
-  const WeightNumbers numbers{model.graph};
+                            const WeightNumbers &numbers, const NamedWeights &given) {
   for (const auto &[name, values] : given) {
     const engine::Weight &weight = model.graph.weights[numbers.of(name)];
     if (!is_adapter_weight(weight))
@@ -98,7 +97,7 @@ engine::HeldTensor pretrained_floats(const engine::Pretrained &files,
 
 std::vector<float> Model::weight(std::string_view name) {
   engine::Model &model = state->model();
-  const size_t number = WeightNumbers{model.graph}.of(name);
+  const size_t number = WeightNumbers{model.graph, state->weight_numbers}.of(name);
   const engine::Weight &weight = model.graph.weights[number];
   const engine::HeldTensor floats =
       is_pretrained()
@@ -111,10 +110,11 @@ std::vector<float> Model::weight(std::string_view name) {
 void Model::set_weights(const NamedWeights &weights) {
   if (state->decoder)
     state->expect_idle("set its weights");
+  const WeightNumbers numbers{state->model().graph, state->weight_numbers};
   if (is_pretrained())
-    return state->switch_to(with_values(state->adapter, state->model(), weights));
+    return state->switch_to(with_values(state->adapter, state->model(), numbers, weights));
   state->drop_runners();
-  set_described(*state->described, weights);
+  set_described(*state->described, numbers, weights);
 }
 
 void Model::load_weights(const std::string &path, const std::string &format) {

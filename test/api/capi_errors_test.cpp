@@ -129,6 +129,18 @@ TEST(CApiErrors, NoneOfThemLeaks) {
   EXPECT_LT(bytes_after(rounds) - settled, 32 * rounds);
 }
 
+TEST(CApiErrorsDeathTest, ACallMayFailAsTheProgramEnds) {
+  const auto fail_twice = [] {
+    std::atexit([] {
+      ml_train_model_destroy(nullptr);
+      std::fputs(ml_train_last_error(), stderr);
+    });
+    ml_train_lr_scheduler_destroy(nullptr);
+    std::exit(0);
+  };
+  EXPECT_EXIT(fail_twice(), testing::ExitedWithCode(0), "the handle of the model is NULL");
+}
+
 TEST(CApiErrors, ACallbackThatCallsItsModelDoesNotHang) {
   ml_train_model_h model = nullptr;
   const auto destroy = [](float **, float **, bool *, void *handle) {

@@ -110,7 +110,7 @@ TEST(CApi, ShapesAndWeightsAreReadAndSet) {
   EXPECT_THAT(described(info), ElementsAre("out 8:1:1:2"));
 
   const std::vector<float> ones(12, 1);
-  ASSERT_TRUE(ok(ml_train_model_set_weight(toy.model, "out:weight", ones.data(), 12)));
+  ASSERT_TRUE(ok(ml_train_model_set_weight(toy.model, "Out:weight", ones.data(), 12)));
   ASSERT_TRUE(ok(ml_train_model_get_weight(toy.model, "out", &data, &info)));
   size_t bytes = 0;
   EXPECT_TRUE(ok(ml_tensors_info_get_tensor_size(info, -1, &bytes)));

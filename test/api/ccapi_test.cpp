@@ -112,6 +112,7 @@ TEST_F(Toy, ARefusedPropertyChangesNothing) {
     EXPECT_THROW(hidden->setProperty({"activation=relu", property}), std::invalid_argument)
         << property;
   EXPECT_THROW(model->setProperty({"threads=1"}), std::invalid_argument);
+  EXPECT_THROW(model->setProperty({"tensor_format=NHWC"}), std::invalid_argument);
   EXPECT_THROW(adam->setProperty({"beta1=x"}), std::invalid_argument);
   EXPECT_EQ(hidden->getProperty("activation"), "tanh");
   EXPECT_EQ(outputs_of(*model), before);
@@ -167,6 +168,57 @@ TEST_F(Toy, ARateThatACallbackSetsCountsFromTheNextEpoch) {
   EXPECT_EQ(after_epochs.size(), 1) << "a new run starts from epoch 1";
 }
 
+TEST_F(Toy, ACancelOutlastsAChangeInTheSameCallback) {
+  start(*model);
+  model->train({"epochs=10"}, {}, nullptr, [&](void *) {
+    model->cancel();
+    adam->setProperty({"learning_rate=0.5"});
+  });
+  EXPECT_EQ(model->getCurrentEpoch(), 1);
+}
+
+TEST_F(Toy, ACallbackMayAddEpochsAndChangeTheData) {
+  start(*model);
+  ToyData fewer{16};
+  model->train({"epochs=1"}, {}, nullptr, [&](void *) {
+    model->setProperty({"epochs=3"});
+    if (model->getCurrentEpoch() == 2)
+      model->setDataset(training, generator_of(fewer));
+  });
+  EXPECT_EQ(model->getCurrentEpoch(), 3);
+  EXPECT_EQ(model->getTrainingStats().num_iterations, 2);
+}
+
+TEST_F(Toy, KeysThatTurnOutBadDoNotStandBetweenAModelAndItsFile) {
+  start(*model);
+  const std::string file = folder.path("toy.bin");
+  const auto spoil = [&](void *) { layer_of(*model, "out")->setProperty({"input_layers=none"}); };
+  EXPECT_THROW(model->train({"epochs=3"}, {}, nullptr, spoil), std::invalid_argument);
+  EXPECT_NO_THROW(model->save(file));
+
+  adam->setLearningRateScheduler(optimizer::learning_rate::Constant({"learning_rate=0.1"}));
+  adam->setProperty({"decay_rate=0.5", "decay_steps=2"});
+  EXPECT_NO_THROW(model->save(file));
+  EXPECT_THROW(model->train(), std::invalid_argument);
+  EXPECT_EQ(model->train(), ML_ERROR_NONE);
+
+  model->load(file);
+  EXPECT_EQ(model->getCurrentEpoch(), 1);
+}
+
+TEST_F(Toy, AWriteThroughAPointerChangesOnlyThatValue) {
+  start(*model);
+  float *bias = layer_of(*model, "out")->getWeights()[1];
+  const float sevens[] = {7, 7};
+  model->native().set_weights({{"out.bias", sevens}});
+  bias[0] = 1;
+  EXPECT_THAT(model->native().weight("out.bias"), ElementsAre(1, 7));
+
+  model->train({}, [&](void *) { return (bias[0] = 0) != 0; });
+  EXPECT_NEAR(bias[0], 0, 0.1) << "one step from zero";
+  EXPECT_LT(bias[1], 6.9);
+}
+
 TEST_F(Toy, TheStopCallbackEndsARun) {
   start(*model);
   int asked = 0;
@@ -191,6 +243,9 @@ TEST_F(Toy, SavedModelsComeBack) {
   start(*both);
   EXPECT_EQ(outputs_of(*both), outputs_of(*model));
   EXPECT_EQ(both->loadFromConfig(ini), ML_ERROR_INVALID_PARAMETER);
+  std::remove(folder.path("my model.bin").c_str());
+  EXPECT_THROW(createModel()->load(ini, ModelFormat::MODEL_FORMAT_INI_WITH_BIN),
+               std::invalid_argument);
 
   for (const char *name : {"weights.any", "weights.gguf", "weights.safetensors"}) {
     model->save(folder.path(name));
@@ -228,6 +283,30 @@ TEST_F(Toy, TheSummaryIsEightyColumnsWide) {
   std::getline(text, line);
   EXPECT_EQ(line, std::string(80, '='));
   EXPECT_EQ(layer_of(*model, "hidden/activation_realized")->getType(), "activation");
+}
+
+TEST_F(Toy, OnlyALanguageModelTakesAWeightType) {
+  model->setProperty({"weight_type=f16"});
+  EXPECT_THROW(model->compile(), std::invalid_argument);
+}
+
+TEST(CcApi, EachRunDrawsItsOwnDropout) {
+  const auto model = createModel(ModelType::NEURAL_NET, {"loss=mse"});
+  model->addLayer(layer::DropOut({"input_shape=16", "dropout_rate=0.5"}));
+  model->addLayer(layer::FullyConnected({"name=out", "unit=1", "weight_initializer=zeros"}));
+  model->setOptimizer(optimizer::SGD());
+  model->setDataset(
+      training, createDataset(DatasetType::GENERATOR, [](float **x, float **y, bool *last, void *) {
+        std::fill_n(x[0], 16, 1.f);
+        y[0][0] = 1;
+        *last = true;
+        return 0;
+      }));
+  model->compile();
+  model->initialize();
+  for (int run = 0; run < 30; ++run)
+    model->train();
+  EXPECT_THAT(model->native().weight("out.weight"), testing::Each(testing::Gt(0)));
 }
 
 TEST(CcApi, NamesThatAreMissingOrTakenGetANumber) {

@@ -7,14 +7,11 @@
 namespace capi {
 namespace {
 
-thread_local std::string last_error;
+/// No string, whose destructor would run before the program's own last calls.
+thread_local char last_error[4096];
 
 int note(int code, const char *message) noexcept {
-  try {
-    last_error = message;
-  } catch (const std::bad_alloc &) {
-    last_error = "out of memory"; // short enough to need none
-  }
+  *fmt::format_to_n(last_error, sizeof last_error - 1, "{}", message).out = '\0';
   return code;
 }
 
@@ -78,7 +75,7 @@ void warn(const std::string &message) {
 
 } // namespace capi
 
-const char *ml_train_last_error() { return capi::last_error.c_str(); }
+const char *ml_train_last_error() { return capi::last_error; }
 
 int ml_train_set_warning_callback(ml_train_warning_cb cb, void *user_data) {
   return capi::guarded([&] {

@@ -1,5 +1,4 @@
 #include "api/capi/src/objects.h"
-#include "nntr/model.h"
 
 using namespace capi;
 using ccapi::take;

@@ -2,6 +2,7 @@
 
 #include "api/capi/src/handles.h"
 #include "model.h"
+#include "nntr/model.h"
 
 namespace capi {
 
@@ -41,8 +42,15 @@ struct Scheduler : Part<ml::train::LearningRateScheduler> {
 
 /// The body of a function that uses our own API, whose errors are all about its input or its files.
 template <class Body> void use_natively(ml_train_model_h handle, Body &&body) {
-  use<Model>(handle,
-             [&](Model &object) { ccapi::as_refusal([&] { body(object.model.native()); }); });
+  use<Model>(handle, [&](Model &object) {
+    try {
+      body(object.model.native());
+    } catch (const nntr::Cancelled &) {
+      throw;
+    } catch (const std::runtime_error &error) {
+      refuse("{}", error.what());
+    }
+  });
 }
 
 } // namespace capi

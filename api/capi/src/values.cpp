@@ -3,7 +3,6 @@
 #include "api/ccapi/src/values.h"
 #include "api/capi/src/objects.h"
 #include "api/capi/src/tensors.h"
-#include "nntr/model.h"
 
 using namespace capi;
 
@@ -74,8 +73,12 @@ int ml_train_model_set_weight(ml_train_model_h model, const char *name, const fl
                               size_t count) {
   return guarded([&] {
     use_natively(model, [&](nntr::Model &native) {
-      std::string dotted = given(name, "the weight's name");
-      std::ranges::replace(dotted, ':', '.');
+      const std::string both = given(name, "the weight's name");
+      const size_t colon = both.rfind(':');
+      if (colon == both.npos)
+        refuse("a weight's name is <layer>:<weight>, and \"{}\" is not", both);
+      const std::string dotted =
+          ccapi::lower_case(both.substr(0, colon)) + '.' + both.substr(colon + 1);
       native.set_weights({{dotted, {given(values, "the array of values"), count}}});
     });
   });

@@ -100,7 +100,7 @@ public:
   /// `<layer>:<weight>`.
   const std::string &getWeightName(unsigned int index);
   /// Buffers that last as long as the model. What is written there counts from the model's next
-  /// call, and they are brought up to date after each epoch.
+  /// call, and they are up to date whenever `train` or `load` returns or calls back.
   const std::vector<float *> getWeights();
   void getWeights(std::vector<float *> &weights, std::vector<TensorDim> &dimensions);
   /// Copies all of its weights.

@@ -54,7 +54,8 @@ public:
   /// Once: an `.ini`, or a `.gguf`, an `.onnx` or a language model's folder with its weights.
   int loadFromConfig(const std::string &path);
   /// The keys of [Model]; and before initialization `threads`, `seed`, `memory_limit` (in bytes),
-  /// `context` and `weight_type`, as in nntr::LoadOptions. If it throws, nothing has changed.
+  /// and for a language model `context` and `weight_type`, as in nntr::LoadOptions. If it throws,
+  /// nothing has changed.
   void setProperty(const PropertyList &values);
   int addLayer(const std::shared_ptr<Layer> &layer);
   /// Copies the layers from `start_layers` to `end_layers` under the names `<scope>/<name>`, and

@@ -66,6 +66,29 @@ Blueprint Blueprint::copy() const {
   return twin;
 }
 
+std::function<void()> Blueprint::undoing() {
+  std::vector<nntr::Settings *> sections{&settings};
+  for (const auto &layer : ordered)
+    sections.push_back(&Layer::State::of(*layer).settings);
+  Optimizer::State *own = optimizer ? &Optimizer::State::of(*optimizer) : nullptr;
+  const auto scheduler = own ? own->scheduler : nullptr;
+  if (own)
+    sections.push_back(&own->settings);
+  if (scheduler)
+    sections.push_back(&LearningRateScheduler::State::of(*scheduler).settings);
+
+  std::vector<nntr::Settings> values;
+  values.reserve(sections.size());
+  for (const nntr::Settings *section : sections)
+    values.push_back(*section);
+  return [=, alive = optimizer] {
+    for (size_t i = 0; i < sections.size(); ++i)
+      *sections[i] = values[i];
+    if (own)
+      own->scheduler = scheduler;
+  };
+}
+
 nntr::Description Blueprint::describe() const {
   nntr::Description description = file;
   if (optimizer) {

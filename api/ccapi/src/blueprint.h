@@ -26,6 +26,9 @@ public:
   /// With layers of its own, and without the data sets.
   Blueprint copy() const;
 
+  /// A function that puts all keys back to what they are now.
+  std::function<void()> undoing();
+
   nntr::Description describe() const;
   /// With the data sets that are files.
   nntr::Description describe_with_data() const;

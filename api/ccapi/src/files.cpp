@@ -1,33 +1,21 @@
+#include "api/ccapi/src/access.h"
 #include "api/ccapi/src/network.h"
 
 #include <cstdio>
 #include <filesystem>
-#include <system_error>
-#include <unistd.h>
 
 namespace ml::train {
 
 namespace fs = std::filesystem;
+using ccapi::check_access;
 using ccapi::refuse;
 
 namespace {
 
-/// The C API tells a lack of permission from other bad paths.
-[[noreturn]] void fail_to_open(const std::string &path, int cause) {
-  if (cause == EACCES)
-    throw std::system_error{cause, std::generic_category(), path};
-  refuse("{}: {}", path, std::generic_category().message(cause));
-}
-
-void check_access(const std::string &path, int mode) {
-  if (access(path.c_str(), mode) != 0)
-    fail_to_open(path, errno);
-}
-
 void write_new_file(const std::string &path, const std::string &text) {
   std::FILE *file = std::fopen(path.c_str(), "wxe");
   if (!file)
-    fail_to_open(path, errno);
+    ccapi::fail_to_open(path, errno);
   const bool is_written = std::fwrite(text.data(), 1, text.size(), file) == text.size();
   if (std::fclose(file) != 0 || !is_written) {
     const int cause = errno;
@@ -88,15 +76,16 @@ void Model::load(const std::string &path, ModelFormat format) {
   case ModelFormat::MODEL_FORMAT_INI:
   case ModelFormat::MODEL_FORMAT_ONNX:
     return state->read(path);
-  case ModelFormat::MODEL_FORMAT_INI_WITH_BIN:
+  case ModelFormat::MODEL_FORMAT_INI_WITH_BIN: {
+    check_access(path, R_OK);
+    const std::string weights = ccapi::as_refusal(
+        [&] { return nntr::Description::load(path).settings("model")["save_path"]; });
+    if (!weights.empty())
+      check_access(weights, R_OK);
     state->read(path);
-    // Before the first run, the file that training will write is not there yet.
-    if (const std::string weights = state->blueprint.describe().settings("model")["save_path"];
-        fs::exists(weights))
-      state->weights_path = weights;
-    else
-      state->warn(path + ": save_path names no file, so the weights start from their initializers");
+    state->weights_path = weights;
     return;
+  }
   default:
     refuse_format();
   }

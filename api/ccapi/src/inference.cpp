@@ -1,5 +1,6 @@
 #include "api/ccapi/src/network.h"
 
+#include <cmath>
 #include <cstring>
 
 namespace ml::train {
@@ -55,21 +56,30 @@ struct Sequences {
                    source + (i * length + first) * width, positions * width * sizeof(float));
   }
 
+  size_t position_of(size_t index) const { return index / width % length; }
+
   size_t count, length, width;
 };
 
-/// Each step runs the whole sequence so far, which is right only if no position sees a later one.
-void check_causal(const ccapi::Blueprint &blueprint) {
-  for (const auto &layer : blueprint.layers()) {
-    const std::string type = layer->getType();
-    const auto is_set = [&](const char *key) {
-      return ccapi::lower_case(layer->getProperty(key)) == "true";
-    };
-    if (type == "multi_head_attention" || (type == "attention" && !is_set("causal_mask")) ||
-        is_set("bidirectional"))
-      refuse("[{}] it sees later positions, so the model cannot run incrementally; use `attention` "
-             "with causal_mask=true, or `grouped_query_attention`",
-             layer->getName());
+/// Each step runs the whole sequence, which is right only if no position sees a later one. So the
+/// outputs so far must not change when the inputs that are still to come do.
+void check_causal(nntr::Model &model, const nntr::Summary &summary, size_t batch, size_t known,
+                  Buffers inputs, const Buffers &outputs) {
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Sequences rows{summary.inputs[i], batch, true};
+    for (size_t at = 0; at < inputs[i].size(); ++at)
+      if (rows.position_of(at) >= known)
+        inputs[i][at] = 1;
+  }
+  const Buffers others = outputs_for(model, {inputs.begin(), inputs.end()});
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const Sequences rows{summary.outputs[i], batch, false};
+    for (size_t at = 0; at < outputs[i].size(); ++at)
+      if (rows.position_of(at) < known &&
+          std::abs(others[i][at] - outputs[i][at]) > 1e-4f * (1 + std::abs(outputs[i][at])))
+        refuse("{} depends on later positions, so the model cannot run incrementally; for "
+               "attention, use causal_mask=true or grouped_query_attention",
+               summary.outputs[i].name);
   }
 }
 
@@ -97,7 +107,10 @@ std::vector<float *> Model::incremental_inference(unsigned int batch,
                                                   bool whole_outputs) {
   nntr::Model &model = state->ready("run it");
   const nntr::Summary &summary = state->summary("run it");
-  check_causal(state->blueprint);
+  for (const nntr::LayerSummary &layer : summary.layers)
+    if (layer.type == "multi_head_attention") // nntrainer masks it, but only in this call
+      refuse("[{}] multi_head_attention sees later positions; use grouped_query_attention",
+             layer.name);
   const Arrays arrays = arrays_of(inputs, summary.inputs, batch, "input");
   if (from >= to || from > state->sequence_length)
     refuse("the positions [{}, {}) are empty, or leave a gap after the {} that have run", from, to,
@@ -118,6 +131,8 @@ std::vector<float *> Model::incremental_inference(unsigned int batch,
     sequences_of(summary.inputs[i], true).copy(inputs[i], 0, to - from, history[i].data(), from);
   }
   Buffers outputs = outputs_for(model, {history.begin(), history.end()});
+  if (from == 0)
+    check_causal(model, summary, batch, to, history, outputs);
 
   std::vector<std::unique_ptr<float[]>> last_rows;
   for (size_t i = 0; i < outputs.size(); ++i) {

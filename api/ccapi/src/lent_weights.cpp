@@ -1,21 +1,18 @@
 #include "api/ccapi/src/lent_weights.h"
 
+#include <cstring>
+
 namespace ccapi {
-namespace {
-
-size_t hash_of(std::span<const float> values) {
-  return std::hash<std::string_view>{}(
-      {reinterpret_cast<const char *>(values.data()), values.size_bytes()});
-}
-
-} // namespace
 
 void LentWeights::Copy::fill(const std::vector<float> &weight) {
   values.assign(weight.begin(), weight.end()); // at the address that the program has
-  hash = hash_of(values);
+  known = weight;
 }
 
-bool LentWeights::Copy::is_changed() const { return !values.empty() && hash_of(values) != hash; }
+bool LentWeights::Copy::is_changed() const {
+  return !values.empty() &&
+         std::memcmp(values.data(), known.data(), values.size() * sizeof(float)) != 0;
+}
 
 float *LentWeights::lend(nntr::Model &model, const std::string &name) {
   Copy &copy = copies[name];
@@ -32,12 +29,15 @@ void LentWeights::set(nntr::Model &model, const nntr::NamedWeights &weights) {
 }
 
 void LentWeights::hand_back(nntr::Model &model) {
-  nntr::NamedWeights changed;
-  for (const auto &[name, copy] : copies)
-    if (copy.is_changed())
-      changed[name] = copy.values;
-  if (!changed.empty())
-    set(model, changed);
+  for (const auto &[name, copy] : copies) {
+    if (!copy.is_changed())
+      continue;
+    std::vector<float> weight = model.weight(name); // which may have moved on
+    for (size_t i = 0; i < weight.size(); ++i)
+      if (copy.values[i] != copy.known[i])
+        weight[i] = copy.values[i];
+    set(model, {{name, weight}});
+  }
 }
 
 void LentWeights::refresh(nntr::Model &model) {

@@ -10,7 +10,7 @@ class LentWeights {
 public:
   float *lend(nntr::Model &model, const std::string &name);
   void set(nntr::Model &model, const nntr::NamedWeights &weights);
-  /// Sets the weights whose copies the program has changed.
+  /// Gives the model each value that the program has changed.
   void hand_back(nntr::Model &model);
   /// After the model's weights have changed.
   void refresh(nntr::Model &model);
@@ -22,9 +22,8 @@ private:
     void fill(const std::vector<float> &weight);
     bool is_changed() const;
 
-    std::vector<float> values;
-    /// Of the values as the model knows them.
-    size_t hash = 0;
+    /// As the program has them, and as they were when the model last had them.
+    std::vector<float> values, known;
   };
 
   std::map<std::string, Copy> copies;

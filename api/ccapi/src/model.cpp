@@ -1,6 +1,8 @@
 #include "api/ccapi/src/network.h"
 #include "api/ccapi/src/reference_layers.h"
 
+#include <system_error>
+
 namespace ml::train {
 
 using ccapi::refuse;
@@ -23,6 +25,8 @@ int status_of(ccapi::Network &network, const std::function<void()> &action) {
     return ML_ERROR_NONE;
   } catch (const std::invalid_argument &error) {
     return network.report(ML_ERROR_INVALID_PARAMETER, error.what());
+  } catch (const std::system_error &error) {
+    return network.report(ML_ERROR_PERMISSION_DENIED, error.what());
   }
 }
 
@@ -136,7 +140,7 @@ void Model::resetInputDimension(const std::vector<TensorDim> &dimensions) {
       {&state->blueprint.settings, {{"batch_size", std::to_string(dimensions[0].batch())}}}};
   for (const auto &[name, list] : shapes)
     changes.push_back({&Layer::State::of(*state->layer(name)).settings, {{"input_shape", list}}});
-  state->change(std::move(changes));
+  state->change(changes);
 }
 
 std::vector<TensorDim> Model::getInputDimension() {

@@ -1,5 +1,7 @@
 #include "api/ccapi/src/network.h"
 
+#include "api/ccapi/src/access.h"
+
 #include <filesystem>
 #include <utility>
 
@@ -48,6 +50,7 @@ Network::~Network() {
 void Network::read(const std::string &path) {
   if (is_from_file || stage != Stage::Described)
     refuse("{}: a model reads one description, before it is compiled", path);
+  check_access(path, R_OK);
   as_refusal([&] {
     if (lower_case(std::filesystem::path{path}.extension()) == ".ini")
       return blueprint.take_in(checked(nntr::Description::load(path, options.on_warning)));
@@ -91,6 +94,8 @@ void Network::set(nntr::Settings changes) {
     refuse("threads, seed, memory_limit, context and weight_type are set before initialization");
   if (changes.contains("type"))
     refuse("a model has no property \"type\"");
+  if (changes.contains("tensor_format") && lower_case(changes["tensor_format"]) != "nchw")
+    refuse("tensor_format={} is not supported: data is always c:h:w", changes["tensor_format"]);
   check_section("model", merged(blueprint.settings, changes));
   change({{&blueprint.settings, std::move(changes)}});
   if (needs_new_model) {
@@ -100,19 +105,19 @@ void Network::set(nntr::Settings changes) {
   }
 }
 
-void Network::change(std::vector<Change> changes) {
-  for (auto &[section, values] : changes) {
-    values = std::exchange(*section, merged(*section, values)); // the old ones, for going back
-    has_changed |= values != *section;
+void Network::change(const std::vector<Change> &changes) {
+  // Programs freeze their layers one by one, and a rebuild for each would take quadratic time.
+  const bool only_freezes = changes.size() == 1 && changes[0].values.size() == 1 &&
+                            changes[0].values.contains("trainable");
+  const bool checks_now = stage == Stage::Initialized && !is_training && !only_freezes;
+  if (checks_now && is_outdated())
+    rebuild(); // or a failure below would undo those changes too
+  for (const auto &[section, values] : changes) {
+    const nntr::Settings before = std::exchange(*section, merged(*section, values));
+    has_changed |= before != *section;
   }
-  try {
-    if (has_changed && stage == Stage::Initialized && !is_training)
-      rebuild();
-  } catch (...) {
-    for (auto &[section, values] : changes)
-      *section = std::move(values);
-    throw;
-  }
+  if (checks_now && has_changed)
+    rebuild();
 }
 
 void Network::compile(bool for_inference) {
@@ -140,6 +145,21 @@ bool Network::is_outdated() const {
 }
 
 void Network::rebuild(const nntr::Settings &passing) {
+  try {
+    build(passing);
+  } catch (...) {
+    if (stage == Stage::Initialized) // what it has learned must stay within reach
+      undo_changes();
+    throw;
+  }
+  undo_changes = blueprint.undoing();
+  lent.keep_only(built.weights);
+  built_optimization = blueprint.optimization();
+  has_changed = false;
+  has_passing_keys = !passing.empty();
+}
+
+void Network::build(const nntr::Settings &passing) {
   as_refusal([&] {
     nntr::Description description = blueprint.describe();
     description.set("model", passing);
@@ -154,12 +174,10 @@ void Network::rebuild(const nntr::Settings &passing) {
       model->redescribe(description);
     else if (description.ini() != model->ini())
       refuse("{}: a pretrained language model's layers and properties are fixed", source);
+    if (!options.type.empty() && !model->is_pretrained())
+      refuse("weight_type is for pretrained language models; others have model_tensor_type");
     built = model->summary();
   });
-  lent.keep_only(built.weights);
-  built_optimization = blueprint.optimization();
-  has_changed = false;
-  has_passing_keys = !passing.empty();
 }
 
 nntr::Model &Network::initialized(std::string_view action) {
@@ -177,7 +195,7 @@ nntr::Model &Network::ready(std::string_view action) {
 const nntr::Summary &Network::summary(std::string_view action) {
   if (stage == Stage::Described)
     refuse("compile the model before you {}", action);
-  if (is_outdated() && !is_training)
+  if (has_changed && !is_training)
     rebuild();
   return built;
 }
@@ -202,6 +220,7 @@ void Network::replace_model(std::optional<nntr::Model> next) {
 }
 
 void Network::cancel() noexcept {
+  is_cancelled = true;
   const std::lock_guard lock{replacing};
   if (model)
     model->cancel();

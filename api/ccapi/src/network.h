@@ -4,6 +4,7 @@
 #include "api/ccapi/src/lent_weights.h"
 #include "api/ccapi/src/values.h"
 
+#include <atomic>
 #include <mutex>
 
 namespace ccapi {
@@ -30,13 +31,14 @@ public:
   void add(const std::shared_ptr<Layer> &layer);
   /// Keys of [Model], and options of loading.
   void set(nntr::Settings changes);
-  void change(std::vector<Change> changes);
+  void change(const std::vector<Change> &changes);
   void compile(bool for_inference);
   void initialize();
 
   /// Whether the blueprint has changed since the model was built.
   bool is_outdated() const;
-  /// With keys of [Model] that count for one run.
+  /// With keys of [Model] that count for one run. If it throws, an initialized model's blueprint
+  /// goes back to what was last built.
   void rebuild(const nntr::Settings &passing = {});
 
   /// The model, up to date with the blueprint. `action` is for the message if there is none.
@@ -57,6 +59,7 @@ public:
   LentWeights lent;
   Stage stage = Stage::Described;
   bool is_from_file = false, is_for_inference = false, is_training = false;
+  std::atomic<bool> is_cancelled = false;
   /// Loaded at initialization.
   std::string weights_path;
   std::function<void(const std::string &)> on_warning;
@@ -69,6 +72,7 @@ public:
   size_t sequence_length = 0;
 
 private:
+  void build(const nntr::Settings &passing);
   void replace_model(std::optional<nntr::Model> next);
   void adopt_layers();
 
@@ -80,6 +84,7 @@ private:
   std::mutex replacing;
   nntr::Summary built;
   Blueprint::Optimization built_optimization;
+  std::function<void()> undo_changes;
   bool has_changed = true, has_passing_keys = false;
   std::map<std::string, std::shared_ptr<Layer>> generated;
 };

@@ -50,10 +50,11 @@ nntr::Data data_of(const std::shared_ptr<Dataset> &dataset, size_t inputs) {
 /// a new model, so the run is ended after that epoch and goes on in another.
 class Run {
 public:
-  Run(Network &network, std::function<bool()> should_stop, std::function<void()> on_epoch)
-      : network{network}, model{network.ready("train it")}, should_stop{std::move(should_stop)},
+  Run(Network &network, std::function<bool()> stop, std::function<void()> on_epoch)
+      : network{network}, model{network.ready("train it")}, stop{std::move(stop)},
         on_epoch{std::move(on_epoch)} {
     network.is_training = true;
+    network.is_cancelled = false;
     network.training = network.validation = network.test = {};
   }
   Run(const Run &) = delete;
@@ -61,7 +62,7 @@ public:
 
   void finish() {
     try {
-      while (!train())
+      while (!train() && !network.is_cancelled)
         network.rebuild({{"continue_train", "true"}});
     } catch (...) {
       network.lent.refresh(model);
@@ -77,6 +78,8 @@ private:
   bool train() {
     const nntr::Summary &summary = network.summary("train it");
     batch_size = summary.batch_size;
+    datasets = network.blueprint.datasets;
+    epochs = epochs_setting();
     const auto data = [&](size_t mode) {
       return data_of(network.blueprint.datasets[mode], summary.inputs.size());
     };
@@ -87,7 +90,7 @@ private:
                        .test = data(2),
                        .on_step = [&](const nntr::StepReport &step) { note(step); },
                        .on_epoch = [&](const nntr::EpochReport &epoch) { note(epoch); },
-                       .should_stop = should_stop});
+                       .should_stop = [&] { return should_stop(); }});
       network.training.epoch_idx = static_cast<int>(report.epochs_done);
       if (report.test)
         network.test = stats_of(*report.test);
@@ -95,6 +98,20 @@ private:
     } catch (const Changed &) {
       return false;
     }
+  }
+
+  /// The program sees the weights as they are, and what it writes there counts.
+  void call_back(const std::function<void()> &callback) {
+    network.lent.refresh(model);
+    callback();
+    network.lent.hand_back(model);
+  }
+
+  bool should_stop() {
+    bool wants_to = false;
+    if (stop)
+      call_back([&] { wants_to = stop(); });
+    return wants_to || network.is_cancelled;
   }
 
   void note(const nntr::StepReport &step) {
@@ -111,13 +128,15 @@ private:
     network.training = stats_of({.loss = epoch.train.loss, .samples = epoch.train.samples});
     if (epoch.valid)
       network.validation = stats_of(*epoch.valid);
-    if (on_epoch) {
-      network.lent.refresh(model);
-      on_epoch();
-      network.ready("train it");
-    }
-    if (network.is_outdated() && epoch.epoch < epoch.epochs)
+    if (on_epoch)
+      call_back(on_epoch);
+    const bool goes_on = epoch.epoch < epoch.epochs || epochs_setting() != epochs;
+    if (goes_on && (network.is_outdated() || network.blueprint.datasets != datasets))
       throw Changed{};
+  }
+
+  std::string epochs_setting() const {
+    return nntr::Settings{network.blueprint.settings}["epochs"];
   }
 
   RunStats stats_of(const nntr::Metrics &metrics) const {
@@ -133,8 +152,11 @@ private:
 
   Network &network;
   nntr::Model &model;
-  std::function<bool()> should_stop;
+  std::function<bool()> stop;
   std::function<void()> on_epoch;
+  /// As they were when this part of the run began.
+  decltype(ccapi::Blueprint::datasets) datasets;
+  std::string epochs;
   size_t batch_size = 1;
   /// So far in this epoch.
   size_t samples = 0;
@@ -155,11 +177,11 @@ int Model::train(const PropertyList &values, const std::function<bool(void *)> &
                                                                  : nullptr)
     return state->report(ML_ERROR_INVALID_PARAMETER,
                          fmt::format("the model {}, so it cannot train", lack));
-  state->set(settings);
+  state->set(settings); // and takes in what has changed since the last run
   if (!state->summary("train it").training_bytes)
     return state->report(ML_ERROR_INVALID_PARAMETER, "training needs a loss and an optimizer");
 
-  Run{*state, [&] { return stop && stop(stop_user_data); },
+  Run{*state, stop ? [&] { return stop(stop_user_data); } : std::function<bool()>{},
       on_epoch ? [&] { on_epoch(epoch_user_data); } : std::function<void()>{}}
       .finish();
   return ML_ERROR_NONE;
@@ -169,6 +191,8 @@ float Model::getLoss() { return state->last_loss; }
 RunStats Model::getTrainingStats() { return state->training; }
 RunStats Model::getValidStats() { return state->validation; }
 RunStats Model::getTestStats() { return state->test; }
-unsigned int Model::getCurrentEpoch() { return state->training.epoch_idx; }
+unsigned int Model::getCurrentEpoch() {
+  return getInitialized() ? state->initialized("count its epochs").epochs_done() : 0;
+}
 
 } // namespace ml::train

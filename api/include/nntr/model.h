@@ -154,6 +154,8 @@ public:
   Summary summary() const;
   /// The description as INI text.
   std::string ini() const;
+  /// Those of its last run, or of the checkpoint that it has loaded.
+  size_t epochs_done() const;
   /// Learned from the training data, if that names its classes.
   const std::vector<std::string> &class_names() const;
 
