@@ -155,6 +155,8 @@ std::vector<Entry> list_safetensors(const std::string &path) {
   return at_place(path + ":", [&] { return checked_entries(file.bytes()); });
 }
 
+void expect_safetensors(const std::string &) {}
+
 void write_safetensors(const std::string &path, std::span<const NamedTensor> tensors) {
   const std::string header = at_place(path + ":", [&] { return make_header(tensors); });
   const uint64_t header_size = header.size();

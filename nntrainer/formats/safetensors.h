@@ -37,6 +37,9 @@ struct SafetensorsEntry {
 /// Checks the file as SafetensorsFile does, but touches only its header.
 std::vector<SafetensorsEntry> list_safetensors(const std::string &path);
 
+/// Throws in a build without the format, so that a run can find that out before it trains.
+void expect_safetensors(const std::string &path);
+
 /// Replaces `path` atomically. The tensors may have any strides.
 void write_safetensors(const std::string &path, std::span<const NamedTensor> tensors);
 

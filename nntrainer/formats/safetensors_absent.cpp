@@ -14,6 +14,8 @@ SafetensorsFile::SafetensorsFile(const std::string &path) { refuse(path); }
 
 std::vector<SafetensorsEntry> list_safetensors(const std::string &path) { refuse(path); }
 
+void expect_safetensors(const std::string &path) { refuse(path); }
+
 void write_safetensors(const std::string &path, std::span<const NamedTensor>) { refuse(path); }
 
 } // namespace nntrainer

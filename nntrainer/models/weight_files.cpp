@@ -116,6 +116,8 @@ void check_writable(Model &model, const std::string &path, FileFormat format) {
     check_bin_can_hold(path, model.graph);
   if (format == FileFormat::Onnx)
     check_exportable(model, path);
+  if (format == FileFormat::Safetensors)
+    expect_safetensors(path);
   const AtomicFile never_committed{path};
 }
 

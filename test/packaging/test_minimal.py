@@ -92,6 +92,7 @@ def test_it_trains_to_the_bytes_of_a_full_build(minimal, data):
         ("train model.ini --train x.npy data.csv", "csv"),
         ("train model.ini --train x.gz y.npy", "gzip"),
         ("train model.ini --train .", "images"),
+        ("train model.ini --train absent.npy --out model.safetensors", "safetensors"),
         ("convert model.ini model.safetensors", "safetensors"),
         ("inspect model.ini --weights any.safetensors", "safetensors"),
         ("inspect any.onnx", "onnx"),
