@@ -120,10 +120,14 @@ int ml_train_dataset_set_property(ml_train_dataset_h dataset, ...) {
   RETURN_GUARDED_VARIADIC(dataset, set_all(dataset, dataset_properties_in(arguments)));
 }
 
+// The signature is nntrainer's. Promoting the enum to int changes neither its size nor its place.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wvarargs"
 int ml_train_dataset_set_property_for_mode(ml_train_dataset_h dataset, ml_train_dataset_mode_e mode,
                                            ...) {
   RETURN_GUARDED_VARIADIC(mode, set(dataset, mode, dataset_properties_in(arguments)));
 }
+#pragma GCC diagnostic pop
 
 int ml_train_dataset_set_property_for_mode_with_single_param(ml_train_dataset_h dataset,
                                                              ml_train_dataset_mode_e mode,
