@@ -6,7 +6,7 @@ cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
 build_packages=(
   g++ meson ninja-build pkg-config
   libcli11-dev libcsv-dev libeigen3-dev libfmt-dev libiniparser-dev libstb-dev libxxhash-dev
-  libpcre2-dev libutf8proc-dev nlohmann-json3-dev zlib1g-dev
+  libexif-dev libpcre2-dev libutf8proc-dev nlohmann-json3-dev zlib1g-dev
   libonnx-dev libprotobuf-dev protobuf-compiler
 )
 test_packages=(

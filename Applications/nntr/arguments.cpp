@@ -65,7 +65,12 @@ CLI::Option *add_path(CLI::App &app, const std::string &flag, Target &target,
 
 CLI::Option *add_data(CLI::App &app, const std::string &flag, nntr::Data &data,
                       const std::string &meaning) {
-  return add_path(app, flag, data.paths, meaning)->type_name("DATA");
+  // Where any number of values is allowed, CLI11 takes a path such as "[old]" for a list.
+  constexpr int most_paths = 1 << 24;
+  return add_path(app, flag, data.paths, meaning)
+      ->type_name("DATA ...")
+      ->expected(1, most_paths)
+      ->allow_extra_args(false);
 }
 
 void add_label(CLI::App &app, nntr::Data &data) {

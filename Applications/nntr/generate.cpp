@@ -3,7 +3,7 @@
 #include "loading.h"
 #include "profile.h"
 #include "stop_signal.h"
-#include "text.h"
+#include "text_file.h"
 
 #include <unistd.h>
 
@@ -42,14 +42,15 @@ std::vector<nntr::Message> start_of_chat(const Generating &request) {
 }
 
 /// Empty at the end of the input.
-std::optional<std::string> next_question(bool is_interactive) {
+std::optional<std::string> next_question(bool is_interactive, size_t &lines_read) {
   for (std::string line;;) {
     if (is_interactive)
       std::cerr << "> " << std::flush;
     if (!std::getline(std::cin, line))
       return std::nullopt;
-    if (line = as_plain_text(line); line.ends_with('\r'))
-      line.pop_back();
+    check_encoding(line, "stdin", ++lines_read);
+    line = as_plain_text(line + '\n');
+    line.pop_back();
     if (line.find_first_not_of(" \t") != std::string::npos)
       return line;
   }
@@ -84,7 +85,8 @@ int run(const Chat &request) {
 
   std::vector<nntr::Message> messages = start_of_chat(request);
   int status = 0;
-  while (const auto question = next_question(is_interactive)) {
+  size_t lines_read = 0;
+  while (const auto question = next_question(is_interactive, lines_read)) {
     if (*question == "/clear") {
       messages = start_of_chat(request);
       continue;

@@ -35,6 +35,7 @@ nntr_command = executable(
     'report/record.cpp',
     'stop_signal.cpp',
     'text.cpp',
+    'text_file.cpp',
     'tokenize.cpp',
     'train.cpp',
   ),

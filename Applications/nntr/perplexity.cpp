@@ -3,6 +3,7 @@
 #include "loading.h"
 #include "profile.h"
 #include "text.h"
+#include "text_file.h"
 
 #include <fmt/core.h>
 

@@ -5,8 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
-#include <system_error>
 
 namespace command {
 namespace {
@@ -20,26 +18,6 @@ size_t count_characters(std::string_view utf8) {
 bool has_extension(std::string_view path, std::string_view extension) {
   const size_t size = extension.size();
   return path.size() >= size && strncasecmp(&path[path.size() - size], extension.data(), size) == 0;
-}
-
-std::string as_plain_text(std::string_view text) {
-  if (constexpr std::string_view mark = "\xef\xbb\xbf"; text.starts_with(mark))
-    text.remove_prefix(mark.size());
-  std::string plain;
-  for (size_t i = 0; i < text.size(); ++i)
-    if (text.substr(i, 2) != "\r\n")
-      plain += text[i];
-  return plain;
-}
-
-std::string read_file(const std::string &path) {
-  try {
-    std::ifstream file{path, std::ios::binary};
-    file.exceptions(std::ios::failbit);
-    return {std::istreambuf_iterator{file}, {}};
-  } catch (const std::ios::failure &) {
-    throw std::system_error{errno, std::generic_category(), path + ": cannot read it"};
-  }
 }
 
 std::string with_commas(size_t number) { return fmt::format("{}", fmt::group_digits(number)); }

@@ -10,11 +10,6 @@ namespace command {
 /// In any letter case.
 bool has_extension(std::string_view path, std::string_view extension);
 
-/// Without a byte order mark, and with each CRLF as a plain line end.
-std::string as_plain_text(std::string_view text);
-/// The bytes of a file or a pipe.
-std::string read_file(const std::string &path);
-
 std::string with_commas(size_t number); ///< 421,738
 std::string as_bytes(size_t bytes);     ///< 1.6 MiB
 std::string as_clock(double seconds);   ///< 2:05 or 1:02:05

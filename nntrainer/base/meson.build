@@ -11,5 +11,6 @@ engine_sources += files(
   'section.cpp',
   'text.cpp',
   'thread_pool.cpp',
+  'utf8.cpp',
   'value.cpp',
 )

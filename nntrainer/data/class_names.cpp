@@ -51,13 +51,22 @@ void warn_of_twins(std::span<const std::string> classes, const std::string &path
                    const Warn &warn) {
   std::map<std::string, std::string_view> spellings;
   for (const std::string &name : classes)
-    if (const auto [twin, is_new] = spellings.emplace(lower_case(name), name); !is_new)
+    if (const auto [twin, is_new] = spellings.emplace(folded(name), name); !is_new)
       return warn(fmt::format("{}: \"{}\" and \"{}\" differ only in letter case, and count as two "
                               "classes",
                               path, twin->second, name));
 }
 
 } // namespace
+
+std::string folded(const std::string &name) {
+  utf8proc_uint8_t *result = nullptr;
+  utf8proc_map(
+      reinterpret_cast<const utf8proc_uint8_t *>(name.c_str()), 0, &result,
+      static_cast<utf8proc_option_t>(UTF8PROC_NULLTERM | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD));
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void *)> text{result, std::free};
+  return text ? reinterpret_cast<const char *>(text.get()) : lower_case(name);
+}
 
 std::vector<std::string> number_classes(std::vector<std::string> found, const std::string &path,
                                         const Field &label, const DataOptions &options) {
@@ -83,8 +92,8 @@ std::vector<std::string> number_classes(std::vector<std::string> found, const st
 size_t class_number(const std::string &name, std::span<const std::string> classes) {
   const std::string wanted = composed(name);
   auto found = std::ranges::find(classes, wanted);
-  if (found == classes.end() && std::ranges::count(classes, lower_case(wanted), lower_case) == 1)
-    found = std::ranges::find(classes, lower_case(wanted), lower_case);
+  if (found == classes.end() && std::ranges::count(classes, folded(wanted), folded) == 1)
+    found = std::ranges::find(classes, folded(wanted), folded);
   if (found == classes.end())
     fail("the model has no class \"{:.60}\"; it has {}", name, list_of(classes));
   return static_cast<size_t>(found - classes.begin());

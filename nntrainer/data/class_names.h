@@ -4,6 +4,9 @@
 
 namespace nntrainer {
 
+/// What all spellings of a name share, whatever their letter case and the form of their accents.
+std::string folded(const std::string &name);
+
 /// The class names in the order of their numbers: the model's if it has any, else the distinct
 /// names `found` in the data at `path`, sorted.
 std::vector<std::string> number_classes(std::vector<std::string> found, const std::string &path,

@@ -109,8 +109,10 @@ void add_first_label(Arrays &arrays, const CsvTable &table, std::span<const size
                                  : drop_header_word(words, arrays.fields[0]->samples);
 
   std::vector<std::string> found;
-  for (const auto &[word, use] : words)
+  for (const auto &[word, use] : words) {
+    check_encoding(word, table.place(use.line, use.column));
     found.push_back(word);
+  }
   arrays.class_names = number_classes(found, table.path(), label, options);
 
   std::map<std::string_view, float> numbers;
@@ -144,9 +146,10 @@ Columns all_columns(const CsvTable &table) {
 }
 
 Columns columns_called(const CsvTable &table, std::string_view name) {
+  const std::string wanted = folded(std::string{trim(name)});
   Columns found;
   for (size_t column = 0; column < table.column_names().size(); ++column)
-    if (lower_case(table.column_names()[column]) == lower_case(trim(name)))
+    if (folded(table.column_names()[column]) == wanted)
       found.push_back(column);
   return found;
 }
@@ -160,9 +163,11 @@ Columns named_columns(const CsvTable &table, std::string_view list) {
   for (std::string_view name :
        columns_called(table, list).empty() ? split(list, ',') : std::vector{list}) {
     const Columns found = columns_called(table, name);
-    if (found.empty())
+    if (found.empty()) {
+      check_encoding(join(names, ""), table.path() + ": the header");
       fail("{}: there is no column \"{}\" among {}{}", table.path(), name, list_of(names),
            did_you_mean(name, std::vector<std::string_view>(names.begin(), names.end())));
+    }
     if (found.size() > 1)
       fail("{}: {} columns are called \"{}\"; rename one", table.path(), found.size(), name);
     if (std::ranges::count(columns, found[0]) > 0)

@@ -5,6 +5,7 @@
 #include "nntrainer/data/csv_rows.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <set>
 
@@ -59,6 +60,21 @@ char likeliest_separator(std::string_view text) {
   return best;
 }
 
+/// As numpy.savetxt writes by default: most rows are one cell that is no number, but several, and
+/// perhaps a class name.
+bool is_spaced(const Rows &rows) {
+  const auto spaced = std::ranges::count_if(rows, [](const CountedRow &row) {
+    if (row.cells.size() > 1 || row.numbers > 0)
+      return false;
+    std::vector<std::string_view> parts = split(row.cells[0], ' ');
+    std::erase(parts, "");
+    if (!parts.empty() && !is_number(parts.back()))
+      parts.pop_back();
+    return parts.size() > 1 && std::ranges::all_of(parts, is_number);
+  });
+  return spaced > 0 && 2 * spaced >= std::ssize(rows);
+}
+
 /// Excel's way to name the separator: a first line such as `sep=;`.
 std::optional<char> declared_separator(std::string_view text) {
   const std::string_view line = trim(text.substr(0, text.find_first_of("\r\n")), "\"");
@@ -102,13 +118,18 @@ bool names_column(const CountedRow &row, const std::string &name) {
          });
 }
 
-/// Whether its numbers run 0, 1, 2 and so on, as pandas names columns that have no names.
-bool counts_columns(const CountedRow &row) {
-  size_t next = 0;
-  for (const std::string &cell : row.cells)
-    if (is_number(cell) && cell != std::to_string(next++))
-      return false;
-  return next >= 3;
+/// Whether its numbers run `next`, `next` + 1 and so on. pandas names columns so, from 0, if they
+/// have no names.
+bool counts_columns(const CountedRow &row, size_t next = 0) {
+  return row.numbers >= 3 && std::ranges::all_of(row.cells, [&](const std::string &cell) {
+           return !is_number(cell) || cell == std::to_string(next++);
+         });
+}
+
+bool has_fraction(const CountedRow &row) {
+  return std::ranges::any_of(row.cells, [](const std::string &cell) {
+    return is_number(cell) && cell.find_first_of(".,") != std::string::npos;
+  });
 }
 
 /// For a first row with numbers: whether it differs from those below as only a header would.
@@ -118,13 +139,15 @@ bool is_header_with_numbers(std::span<const CountedRow> rows) {
     return false;
   if (first.words > first.numbers && first.words > rows[1].words)
     return true;
-  const auto has_fraction = [](const std::string &cell) {
-    return is_number(cell) && cell.find_first_of(".,") != std::string::npos;
-  };
   return counts_columns(first) && (first.words > rows[1].words || first.indent > rows[1].indent ||
-                                   std::ranges::all_of(rows.subspan(1), [&](const CountedRow &row) {
-                                     return std::ranges::any_of(row.cells, has_fraction);
-                                   }));
+                                   std::ranges::all_of(rows.subspan(1), has_fraction));
+}
+
+/// Whether it could be a sample, but also the numbers of the columns, or years above measurements.
+bool may_be_header(std::span<const CountedRow> rows) {
+  const size_t start = std::strtoul(rows[0].cells[rows[0].indent].c_str(), nullptr, 10);
+  return rows.size() > 1 && counts_columns(rows[0], start) &&
+         (start == 0 || std::ranges::all_of(rows.subspan(1), has_fraction));
 }
 
 const CountedRow *find_header(const Rows &rows, size_t width, const std::string &path,
@@ -143,6 +166,10 @@ const CountedRow *find_header(const Rows &rows, size_t width, const std::string 
       return &*first;
     if (first == first_full && is_header_with_numbers({first, rows.end()}))
       header = &*first;
+    else if (may_be_header({first, rows.end()}) && options.warn)
+      options.warn(fmt::format("{}:{}: this row is taken as a sample; if it is the header, remove "
+                               "it or name the columns in words",
+                               path, first->line));
   }
   if (header && options.warn)
     options.warn(fmt::format("{}:{}: this row is taken as the header; if it is a sample, put a "
@@ -157,7 +184,15 @@ CsvLayout find_layout(std::string_view text, const std::string &path, const Data
   const auto declared = declared_separator(text);
   CsvLayout layout{.separator = declared ? *declared : likeliest_separator(text),
                    .first_line = declared ? 2u : 1u};
-  const Rows rows = first_rows(text, layout.separator, layout.first_line);
+  Rows rows = first_rows(text, layout.separator, layout.first_line);
+  if (!declared && is_spaced(rows)) {
+    layout.separator = ' ';
+    rows = first_rows(text, layout.separator, layout.first_line);
+    // A title falls into words here, and must not pass for a wide header.
+    std::erase_if(rows, [width = commonest_width(rows, true)](const CountedRow &row) {
+      return row.numbers == 0 && row.cells.size() > width;
+    });
+  }
   if (rows.empty())
     return layout;
 

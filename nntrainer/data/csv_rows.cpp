@@ -7,13 +7,18 @@
 namespace nntrainer {
 namespace {
 
-/// Spreadsheets and web pages also pad with no-break spaces.
+/// Spreadsheets and web pages also pad with no-break spaces. Files that were joined have a byte
+/// order mark each, and Windows' `copy` ends them with Ctrl-Z.
 std::string_view without_padding(std::string_view cell) {
-  constexpr std::string_view no_break_space = "\xc2\xa0";
-  for (cell = trim(cell); cell.starts_with(no_break_space);)
-    cell = trim(cell.substr(no_break_space.size()));
-  while (cell.ends_with(no_break_space))
-    cell = trim(cell.substr(0, cell.size() - no_break_space.size()));
+  constexpr std::string_view spaces = " \t\r\n\x1a", others[] = {"\u00a0", "\ufeff"};
+  for (size_t before = SIZE_MAX; cell.size() < before;) {
+    cell = trim(cell, spaces);
+    before = cell.size();
+    for (const std::string_view other : others) {
+      cell.remove_prefix(cell.starts_with(other) ? other.size() : 0);
+      cell.remove_suffix(cell.ends_with(other) ? other.size() : 0);
+    }
+  }
   return cell;
 }
 
@@ -60,8 +65,13 @@ void CsvRows::parse_line() {
 
 void CsvRows::add_cell(void *text, size_t size, void *self) noexcept {
   auto &rows = *static_cast<CsvRows *>(self);
+  const std::string_view cell{static_cast<const char *>(text), size};
+  // numpy.savetxt starts its header with "# ".
+  if (csv_get_delim(&rows.parser) == ' ' &&
+      (cell.empty() || (cell == "#" && rows.row.cells.empty())))
+    return;
   try {
-    rows.row.cells.emplace_back(without_padding({static_cast<const char *>(text), size}));
+    rows.row.cells.emplace_back(without_padding(cell));
   } catch (...) {
     rows.failure = std::current_exception();
   }

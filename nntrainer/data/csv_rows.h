@@ -14,7 +14,8 @@ struct CsvRow {
   std::vector<std::string> cells; ///< trimmed, up to the last that is not empty
 };
 
-/// The rows of CSV text that are not empty, with the lines on which they start.
+/// The rows of CSV text that are not empty, with the lines on which they start. If a space is the
+/// separator, several count as one.
 class CsvRows {
 public:
   CsvRows(std::string_view text, char separator);

@@ -1,6 +1,7 @@
 #include "nntrainer/data/csv_table.h"
 
 #include "nntrainer/base/text.h"
+#include "nntrainer/base/utf8.h"
 #include "nntrainer/data/csv_number.h"
 #include "nntrainer/data/unzip.h"
 
@@ -8,6 +9,12 @@
 #include <cmath>
 
 namespace nntrainer {
+
+void check_encoding(std::string_view cell, const std::string &place) {
+  if (!is_utf8(cell))
+    fail("{} is not UTF-8 text; save the file in that encoding, which Excel calls \"CSV UTF-8\"",
+         place);
+}
 
 CsvTable::CsvTable(const std::string &path, const DataOptions &options)
     : name{path}, text{UnzippedFile{path}.read()} {
@@ -90,6 +97,11 @@ const std::string &CsvTable::word(const CsvRow &row, size_t column) const {
 float CsvTable::number(const CsvRow &row, size_t column) const {
   const std::string &cell = word(row, column);
   const auto value = reading(cell, decimal_mark);
+  if (!value) {
+    if (const std::string word = lower_case(cell); word == "true" || word == "false")
+      return word == "true" ? 1 : 0;
+    check_encoding(cell, place(row.line, column));
+  }
   if (!value && reading(cell, other_mark(decimal_mark)))
     fail("{}: \"{:.40}\" has another decimal mark than {}; use one in the whole file",
          place(row.line, column), cell, mark_witness);

@@ -6,6 +6,9 @@
 
 namespace nntrainer {
 
+/// For the cells whose letters matter. A table of numbers may have its titles in any encoding.
+void check_encoding(std::string_view cell, const std::string &place);
+
 /// The samples of a CSV file. Columns are counted from 0 at the table's left edge.
 class CsvTable {
 public:
@@ -22,7 +25,7 @@ public:
 
   /// The text of a cell. It throws if the cell is empty.
   const std::string &word(const CsvRow &row, size_t column) const;
-  /// The value of a cell. It throws unless that is a finite number.
+  /// The value of a cell. It throws unless that is a finite number, or true or false.
   float number(const CsvRow &row, size_t column) const;
 
   /// `train.csv:12: column 3 ("width")`.

@@ -19,23 +19,46 @@ namespace {
 
 enum class Kind { Images, Dat, Idx, Npy, Csv };
 
+constexpr size_t bytes_looked_at = 1024;
+
 bool is_text(std::string_view bytes) {
   return std::ranges::none_of(bytes, [](unsigned char c) { return c < '\t'; });
+}
+
+/// Other programs call their tables of text .dat too. Floats are never all printable.
+bool starts_like_table(const InputFile &file) {
+  std::string start(std::min(file.size(), bytes_looked_at), '\0');
+  file.read(0, std::as_writable_bytes(std::span{start}));
+  return std::ranges::count(start, '\n') > 1 && std::ranges::all_of(start, [](char c) {
+           return (c >= ' ' && c <= '~') || c == '\t' || c == '\n' || c == '\r';
+         });
+}
+
+/// Such a file would otherwise be taken for a .dat, and its bytes for floats.
+void refuse_other_formats(const std::string &path, std::string_view extension) {
+  constexpr std::pair<std::string_view, std::string_view> remedies[] = {
+      {".avif .heic .heif .tif .tiff .webp", "save the image as PNG or JPEG"},
+      {".arrow .feather .h5 .hdf5 .mat .parquet .pickle .pkl .pt .rds .xls",
+       "save the data as .npy or CSV"},
+      {".7z .bz2 .rar .tar .tgz .xz .zst", "unpack it first"}};
+  for (const auto &[extensions, remedy] : remedies)
+    if (std::ranges::count(split(extensions, ' '), extension) > 0)
+      fail("{}: {} files are not read; {}", path, extension, remedy);
 }
 
 Kind kind_of(const std::string &path) {
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
     return Kind::Images;
-  if (InputFile{path}.size() == 0)
+  const InputFile file{path};
+  if (file.size() == 0)
     fail("{}: the file is empty", path);
   // A .dat has no header, so it may start like anything else.
   const std::string extension = extension_of(path);
   if (extension == ".dat")
-    return Kind::Dat;
+    return starts_like_table(file) ? Kind::Csv : Kind::Dat;
   if (has_image_extension(path))
     return Kind::Images;
 
-  constexpr size_t bytes_looked_at = 1024;
   const std::string start = UnzippedFile{path}.read(bytes_looked_at);
   if (start.starts_with("PK\3\4"))
     fail("{}: this is a zip archive, as .npz and .xlsx files are; save it as .npy or CSV", path);
@@ -49,6 +72,7 @@ Kind kind_of(const std::string &path) {
     return Kind::Csv;
   if (extension == ".csv" || extension == ".tsv" || extension == ".txt" || extension == ".gz")
     fail("{}: this is neither IDX nor UTF-8 text; save a table as CSV in UTF-8", path);
+  refuse_other_formats(path, extension);
   // nntrainer's INI files give their data any name.
   return Kind::Dat;
 }

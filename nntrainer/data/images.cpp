@@ -4,9 +4,9 @@
 #include "nntrainer/base/text.h"
 #include "nntrainer/data/array_dataset.h"
 #include "nntrainer/data/class_names.h"
+#include "nntrainer/data/image_file.h"
 #include "nntrainer/data/image_fitting.h"
 
-#include <stb_image.h>
 #include <stb_image_resize.h>
 
 #include <algorithm>
@@ -17,35 +17,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t most_pixels = size_t{1} << 27;
 constexpr size_t most_headers_checked = 100'000;
+constexpr size_t most_checked_for_transparency = 16;
 
-struct ImageSize {
-  int channels, height, width;
-
-  size_t pixels() const { return static_cast<size_t>(height) * static_cast<size_t>(width); }
-};
-
-[[noreturn]] void fail_to_decode(const std::string &path) {
-  const InputFile explains_an_unreadable_file{path};
-  const char *reason = stbi_failure_reason();
-  fail("{}: cannot decode the image: {}", path, reason ? reason : "it is damaged");
-}
-
-/// The size to which an image is brought for `input`, from the file's header alone.
-ImageSize target_size(const std::string &path, const Field &input) {
-  ImageSize own{};
-  if (!stbi_info(path.c_str(), &own.width, &own.height, &own.channels))
-    fail_to_decode(path);
-  own.height = std::abs(own.height); // negative in a top-down BMP
-  if (own.pixels() > most_pixels)
-    fail("{}: the image has {}x{} pixels; the limit is 128M in all", path, own.width, own.height);
-  // stb_image 2.27 misreads these two kinds of PGM and PPM without a word.
-  if (const std::string extension = extension_of(path); extension == ".pgm" || extension == ".ppm")
-    if (stbi_is_16_bit(path.c_str()) ||
-        InputFile{path}.size() < own.pixels() * static_cast<size_t>(own.channels))
-      fail("{}: the image is cut short or has 16 bits a channel; save it as PNG", path);
-
+/// The size to which an image of the size `own` is brought for `input`.
+ImageSize target_size(const std::string &path, const ImageSize &own, const Field &input) {
   const Shape &shape = input.shape;
   if (shape.elements() != shape.back())
     return {static_cast<int>(shape[1]), static_cast<int>(shape[2]), static_cast<int>(shape[3])};
@@ -58,34 +34,55 @@ ImageSize target_size(const std::string &path, const Field &input) {
        path, own.width, own.height, input.name, shape.sample_text());
 }
 
+bool has_transparent_pixels(const std::string &path) {
+  const Image grey_and_alpha = read_image(path, 2);
+  const std::span<const uint8_t> values = grey_and_alpha.values();
+  for (size_t alpha = 1; alpha < values.size(); alpha += 2)
+    if (values[alpha] == 0)
+      return true;
+  return false;
+}
+
+/// Finds from the headers what would otherwise stop a run midway.
+void check_images(std::span<const std::string> files, const Field &input, const Warn &warn) {
+  size_t looks_left = warn ? most_checked_for_transparency : 0;
+  for (const std::string &file : files) {
+    const ImageSize own = stored_size(file);
+    const bool loses_alpha = target_size(file, own, input).channels < 4 && own.channels % 2 == 0;
+    if (!loses_alpha || looks_left == 0)
+      continue;
+    --looks_left;
+    // What lies under them is often black, which would hide a black drawing.
+    if (has_transparent_pixels(file)) {
+      warn(fmt::format("{}: transparent pixels are read in whatever colour they store; to choose "
+                       "it, save such images with a background",
+                       file));
+      looks_left = 0;
+    }
+  }
+}
+
 class ImageArray final : public Array {
 public:
   ImageArray(const std::string &name, std::vector<std::string> paths, const Field &input)
       : Array{name, paths.size(), {input.shape.elements()}}, files{std::move(paths)}, input{input},
-        resized(values()) {
-    if (files.size() <= most_headers_checked)
-      for (const std::string &file : files)
-        target_size(file, input);
-  }
+        resized(values()) {}
 
   void read(size_t index, float *into) const override {
     const std::string &path = files[index];
-    const ImageSize size = target_size(path, input);
-    int width = 0, height = 0;
-    const std::unique_ptr<stbi_uc, void (*)(void *)> decoded{
-        stbi_load(path.c_str(), &width, &height, nullptr, size.channels), stbi_image_free};
-    if (!decoded)
-      fail_to_decode(path);
+    const Image image = read_image(path, target_size(path, stored_size(path), input).channels);
+    const ImageSize size = target_size(path, image.size, input);
+    const int width = image.size.width, height = image.size.height;
 
-    const stbi_uc *pixels = decoded.get();
-    const auto channels = static_cast<size_t>(size.channels);
+    const uint8_t *pixels = image.memory.get();
+    const auto channels = static_cast<size_t>(image.size.channels);
     if (input.fit.is_set())
       return fit_image(pixels,
                        {channels, static_cast<size_t>(height), static_cast<size_t>(width), true},
                        input, into);
     if (width != size.width || height != size.height) {
       if (!stbir_resize_uint8(pixels, width, height, 0, resized.data(), size.width, size.height, 0,
-                              size.channels))
+                              image.size.channels))
         fail("{}: there is not enough memory to resize the image", path);
       pixels = resized.data();
     }
@@ -99,7 +96,7 @@ public:
 private:
   std::vector<std::string> files;
   Field input;
-  mutable std::vector<stbi_uc> resized;
+  mutable std::vector<uint8_t> resized;
 };
 
 class ClassArray final : public Array {
@@ -230,6 +227,8 @@ Arrays open_images(std::span<const std::string> paths, const SampleFormat &forma
         at_place(name + ":", [&] { return class_number(found.classes[i], arrays.class_names); });
     numbers.insert(numbers.end(), found.counts[i], static_cast<float>(number));
   }
+  if (found.images.size() <= most_headers_checked)
+    check_images(found.images, format.inputs[0], options.warn);
   arrays.fields.push_back(
       std::make_unique<ImageArray>(name, std::move(found.images), format.inputs[0]));
   if (labelled)

@@ -8,7 +8,7 @@
 
 namespace nntrainer {
 
-inline constexpr std::string_view image_extensions[] = {".png", ".jpg", ".jpeg", ".bmp",
+inline constexpr std::string_view image_extensions[] = {".png", ".jpg", ".jpeg", ".jfif", ".bmp",
                                                         ".gif", ".tga", ".pgm",  ".ppm"};
 
 inline bool has_image_extension(const std::string &path) {

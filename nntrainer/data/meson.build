@@ -21,5 +21,5 @@ if has['csv']
 endif
 engine_sources += has['csv'] or has['images'] ? files('class_names.cpp') : []
 engine_sources += has['gzip'] ? files('unzip.cpp') : []
-engine_sources += has['images'] ? files('images.cpp') : []
+engine_sources += has['images'] ? files('image_file.cpp', 'images.cpp') : []
 engine_sources += has['llm'] ? files('token_rows.cpp') : []

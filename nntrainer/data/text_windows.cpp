@@ -1,6 +1,7 @@
 #include "nntrainer/data/text_windows.h"
 
 #include "nntrainer/base/file.h"
+#include "nntrainer/base/utf8.h"
 #include "nntrainer/data/array_dataset.h"
 
 #include <algorithm>
@@ -35,6 +36,8 @@ bool predicts_bytes(const SampleFormat &format) {
 std::unique_ptr<Dataset> open_text_windows(const std::string &path, const SampleFormat &format,
                                            const DataOptions &options) {
   const auto text = std::make_shared<const std::string>(read_text(path));
+  if (const std::string fault = encoding_fault(*text, path); !fault.empty() && options.warn)
+    options.warn(fault);
   const size_t length = format.inputs[0].shape.elements();
   if (text->size() <= length)
     fail("{}: the text has {} bytes, and one sample takes {}", path, text->size(), length + 1);

@@ -1,6 +1,7 @@
 #include "nntrainer/data/token_rows.h"
 
 #include "nntrainer/base/file.h"
+#include "nntrainer/base/utf8.h"
 #include "nntrainer/base/value.h"
 #include "nntrainer/data/csv_rows.h"
 #include "nntrainer/data/stored_array.h"
@@ -35,17 +36,16 @@ TokenRows read_array(const std::string &path, size_t vocabulary) {
 
 TokenRows read_lines(const std::string &path, size_t vocabulary) {
   std::string text = read_text(path);
+  require_utf8(text, path);
   std::erase_if(text, [](char c) { return c == '[' || c == ']'; });
   const size_t first_separator = text.find_first_of(",;\t");
-  const bool has_only_spaces = first_separator == std::string::npos;
-  CsvRows rows{text, has_only_spaces ? ' ' : text[first_separator]};
+  CsvRows rows{text, first_separator == std::string::npos ? ' ' : text[first_separator]};
   TokenRows result;
   while (const CsvRow *row = rows.next()) {
     std::vector<int32_t> &ids = result.rows.emplace_back();
     for (const std::string &cell : row->cells)
-      if (!cell.empty() || !has_only_spaces)
-        at_place(fmt::format("{}:{}: token {}, \"{:.40}\":", path, row->line, ids.size() + 1, cell),
-                 [&] { ids.push_back(token_of(Value<float>::parse(cell), vocabulary)); });
+      at_place(fmt::format("{}:{}: token {}, \"{:.40}\":", path, row->line, ids.size() + 1, cell),
+               [&] { ids.push_back(token_of(Value<float>::parse(cell), vocabulary)); });
   }
   return result;
 }

@@ -8,6 +8,7 @@ part_deps = {
   ],
   'images': [
     dependency('stb', include_type: 'system', required: get_option('images')),
+    dependency('libexif', required: get_option('images')),
     dependency('libutf8proc', required: get_option('images')),
   ],
   'gzip': [dependency('zlib', required: get_option('gzip'))],

@@ -1,9 +1,10 @@
 run_pytest = find_program('run_pytest')
 
 parts = [
-  'bad_input', 'commands', 'compatibility', 'edge_cases', 'export', 'finetune', 'generation', 'image_settings',
-  'manual', 'memory', 'models', 'pretrained', 'published', 'quantization', 'report', 'signals',
-  'tokenize', 'transfer', 'transfer_application', 'usage',
+  'bad_input', 'commands', 'compatibility', 'edge_cases', 'everyday_files', 'everyday_images',
+  'export', 'finetune', 'generation', 'image_settings', 'manual', 'memory', 'models', 'pretrained',
+  'published', 'quantization', 'report', 'signals', 'tokenize', 'transfer', 'transfer_application',
+  'usage',
 ]
 foreach part : parts
   name = 'command_' + part

@@ -135,6 +135,13 @@ def write_blobs(count: int) -> None:
     np.hstack([x, np.eye(3)[y]]).astype(np.float32).tofile("data.dat")
 
 
+def values_read(path: str, shape: str) -> tuple[np.ndarray, str]:
+    """What an input of that shape gets from the data, in one row, and the warnings about it."""
+    write("input.ini", f"[Model]\n[in]\ntype = input\ninput_shape = {shape}\n")
+    messages = run("predict input.ini --out values.npy --data", path).stderr.splitlines()
+    return np.load("values.npy").ravel(), "\n".join(line for line in messages if path in line)
+
+
 def download(model: str) -> str:
     """The folder of a published model. The test is skipped if that cannot be had."""
     hub = pytest.importorskip("huggingface_hub")

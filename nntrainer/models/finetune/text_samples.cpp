@@ -2,13 +2,14 @@
 
 #include "nntrainer/base/file.h"
 #include "nntrainer/base/text.h"
+#include "nntrainer/base/utf8.h"
 #include "nntrainer/models/language/generation.h"
 #include "nntrainer/text/chat_template.h"
-#include "nntrainer/text/tokenizer/unicode.h"
 
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <sstream>
 
 namespace nntrainer {
 namespace {
@@ -35,9 +36,11 @@ bool is_sample(const Json &value) {
   return member(value, "messages") || member(value, "prompt") || member(value, "text");
 }
 
-Json parse_json(std::string_view text) {
+Json next_value(std::istream &stream) {
   try {
-    return Json::parse(text);
+    Json value;
+    stream >> value;
+    return value;
   } catch (const Json::exception &error) {
     const std::string_view what = error.what();
     fail("this is not valid JSON: {:.200}", what.substr(what.find(' ') + 1));
@@ -147,19 +150,22 @@ private:
   std::optional<ChatTemplate> chat_template;
 };
 
-void read_records(SampleReader &reader, const std::string &path, std::string_view text) {
-  if (trim(text).starts_with('[')) {
-    const Json records = at_place(path + ":", [&] { return parse_json(text); });
-    for (size_t number = 1; const Json &record : records) {
-      const std::string place = fmt::format("{}: item {}", path, number++);
+/// Objects or arrays of them, each on a line or indented over several, as jq prints them.
+void read_records(SampleReader &reader, const std::string &path, const std::string &text) {
+  std::istringstream stream{text};
+  for (size_t line = 1, counted = 0; !(stream >> std::ws).eof();) {
+    const auto start = static_cast<size_t>(stream.tellg());
+    line += std::count(&text[std::exchange(counted, start)], &text[start], '\n');
+    const auto add = [&](const Json &record, const std::string &place) {
       at_place(place + ":", [&] { reader.add_record(record, place); });
-    }
-    return;
-  }
-  for (size_t number = 1; const std::string_view line : split(text, '\n')) {
-    const std::string place = fmt::format("{}:{}", path, number++);
-    if (!line.empty())
-      at_place(place + ":", [&] { reader.add_record(parse_json(line), place); });
+    };
+    const std::string place = fmt::format("{}:{}", path, line);
+    const Json value = at_place(place + ":", [&] { return next_value(stream); });
+    if (!value.is_array())
+      add(value, place);
+    else
+      for (size_t number = 1; const Json &record : value)
+        add(record, fmt::format("{}: item {}", line == 1 ? path : place, number++));
   }
 }
 
@@ -180,9 +186,7 @@ bool holds_records(const std::string &path, std::string_view text) {
 std::vector<TextSample> read_text_samples(const std::string &path, const Pretrained &model,
                                           size_t context, const Warn &warn) {
   const std::string text = read_text(path);
-  if (const size_t bad = std::min(text.find('\0'), tokenizer::valid_size(text)); bad < text.size())
-    fail("{}:{}: this is not UTF-8 text; save it in that encoding", path,
-         1 + std::count(text.data(), &text[bad], '\n'));
+  require_utf8(text, path);
   SampleReader reader{model, context};
   if (holds_records(path, text))
     read_records(reader, path, text);

@@ -18,11 +18,8 @@ namespace {
 }
 
 std::string read_chat_template(const std::string &folder) {
-  if (const auto path = find_file(folder, "chat_template.jinja")) {
-    const std::string text = InputFile{*path}.read_all();
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-  }
+  if (const auto path = find_file(folder, "chat_template.jinja"))
+    return read_text(*path);
   for (std::string_view name : {"tokenizer_config.json", "chat_template.json"}) {
     const JsonObject file = JsonObject::read_if_present(path_in(folder, name));
     if (file.is_text("chat_template"))

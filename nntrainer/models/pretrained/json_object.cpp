@@ -1,5 +1,6 @@
 #include "nntrainer/models/pretrained/json_object.h"
 
+#include "nntrainer/base/utf8.h"
 #include "nntrainer/base/value.h"
 #include "nntrainer/formats/tensor_file.h"
 
@@ -30,6 +31,7 @@ JsonObject JsonObject::parse(std::string_view text, const std::string &path) {
   try {
     root = std::make_shared<Json>(Json::parse(text));
   } catch (const Json::exception &error) {
+    require_utf8(text, path);
     const std::string_view message = error.what();
     fail("{}: this is not valid JSON: {}", path, message.substr(message.find(' ') + 1, 200));
   }

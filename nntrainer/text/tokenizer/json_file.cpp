@@ -1,5 +1,6 @@
 #include "nntrainer/text/tokenizer/json_file.h"
 
+#include "nntrainer/base/utf8.h"
 #include "nntrainer/formats/tensor_file.h"
 #include "nntrainer/text/tokenizer/vocabulary.h"
 
@@ -77,8 +78,11 @@ public:
 
   bool parse_error(size_t, const std::string &, const json::exception &error) {
     const std::string_view message = error.what();
-    fail("the file is cut short, or not JSON: {}", message.substr(message.find(' ') + 1, 200));
+    syntax_error = message.substr(message.find(' ') + 1, 200);
+    return false;
   }
+
+  std::string syntax_error;
 
 private:
   enum class Table { None, Vocab, Merges, Pair };
@@ -132,15 +136,19 @@ private:
 JsonFile read_json_file(const std::string &path) {
   const MappedFile mapped{path};
   JsonFile file;
-  at_place(path + ":", [&] {
+  Builder builder{file};
+  const bool is_json = at_place(path + ":", [&] {
     refuse_failed_download(mapped.bytes());
     // Pages read through the mapping would all count as resident memory.
     std::ifstream stream{path, std::ios::binary};
-    Builder builder{file};
-    json::sax_parse(stream, &builder);
-    if (!file.root.is_object())
-      fail("it does not hold a JSON object");
+    return json::sax_parse(stream, &builder);
   });
+  if (!is_json) {
+    require_utf8(as_text(mapped.bytes()), path);
+    fail("{}: the file is cut short, or not JSON: {}", path, builder.syntax_error);
+  }
+  if (!file.root.is_object())
+    fail("{}: it does not hold a JSON object", path);
   return file;
 }
 

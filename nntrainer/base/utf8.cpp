@@ -1,0 +1,41 @@
+#include "nntrainer/base/utf8.h"
+
+#include "nntrainer/base/error.h"
+
+#include <algorithm>
+#include <locale>
+
+namespace nntrainer {
+namespace {
+
+size_t utf8_size(std::string_view bytes) {
+  const auto &utf8 =
+      std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  constexpr size_t most_at_once = size_t{1} << 28; // the facet counts bytes in an int
+  const auto *first = reinterpret_cast<const char8_t *>(bytes.data());
+  const size_t end = std::min(bytes.find('\0'), bytes.size());
+  std::mbstate_t state{};
+  size_t size = 0;
+  while (const int more = utf8.length(state, first + size, first + end, most_at_once))
+    size += static_cast<size_t>(more);
+  return size;
+}
+
+} // namespace
+
+bool is_utf8(std::string_view bytes) { return utf8_size(bytes) == bytes.size(); }
+
+std::string encoding_fault(std::string_view bytes, const std::string &path) {
+  const std::string_view good = bytes.substr(0, utf8_size(bytes));
+  if (good.size() == bytes.size())
+    return "";
+  return fmt::format("{}:{}: this is not UTF-8 text; save it in that encoding", path,
+                     1 + std::ranges::count(good, '\n'));
+}
+
+void require_utf8(std::string_view bytes, const std::string &path) {
+  if (const std::string fault = encoding_fault(bytes, path); !fault.empty())
+    fail("{}", fault);
+}
+
+} // namespace nntrainer
