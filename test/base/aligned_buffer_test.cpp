@@ -2,17 +2,32 @@
 
 #include "test/support/errors.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 
 namespace nntrainer::test {
 namespace {
 
 TEST(AlignedBuffer, IsAlignedAndZeroed) {
-  for (size_t size : {0, 1, 63, 64, 100'001}) {
+  for (size_t size : {0, 1, 63, 64, 100'001, (2 << 20) - 1, 2 << 20}) {
     const AlignedBuffer buffer{size};
     EXPECT_EQ(buffer.size(), size);
     EXPECT_EQ(reinterpret_cast<uintptr_t>(buffer.data()) % buffer_alignment, 0);
     EXPECT_EQ(std::count(buffer.data(), buffer.data() + size, std::byte{0}), size);
+  }
+}
+
+TEST(AlignedBuffer, ALargeOneGoesBackToTheSystem) {
+  // More than once, since malloc maps the first of a size, and keeps the later ones.
+  for (int turn = 0; turn < 3; ++turn) {
+    AlignedBuffer buffer{size_t{3} << 20};
+    std::byte *const page = buffer.data();
+    *page = std::byte{1};
+    unsigned char state = 0;
+    ASSERT_EQ(mincore(page, 1, &state), 0);
+    buffer = {};
+    EXPECT_EQ(mincore(page, 1, &state), -1) << "it is still mapped";
   }
 }
 
