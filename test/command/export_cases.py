@@ -123,6 +123,7 @@ CASES = [
     "2:3:4 2:2:5<4; gather axis=3",
     "2:3:4 5<3; take axis=2",
     "2:3:4; constant dim=5; activation activation=step; take axis=1 input_layers=x0,l1",
+    "4<2 4 4; where",
     "3:1<2 2:3:4 4; where; scale factor=-2 offset=0.5",
     "3:4; constant dim=2:4 per_sample=true; attention input_layers=l0,x0",
     "3:4; weight dim=2:4 weight_name=w per_sample=true; attention input_layers=l0,x0",

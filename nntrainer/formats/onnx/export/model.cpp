@@ -33,6 +33,11 @@ Port port_of(const Name &name, const Integers &dims) {
   return port;
 }
 
+bool casts_to_integers(const Node &node) {
+  return node.op == "Cast" &&
+         std::get<int64_t>(node.attributes[0].value) == static_cast<int64_t>(ElementType::Int64);
+}
+
 class Export {
 public:
   Export(const Description &description, const nntrainer::Graph &graph, const TensorStore &weights,
@@ -129,9 +134,10 @@ private:
       for (const Node &node : graph().nodes) {
         if (std::ranges::count(node.inputs, input.name) == 0)
           continue;
-        if (node.op == "Cast")
+        if (casts_to_integers(node))
           integers.push_back(node.outputs[0]);
-        needs_floats |= node.op != "Cast" && node.op != "Shape";
+        else
+          needs_floats |= node.op != "Shape";
       }
       if (needs_floats || integers.empty())
         continue;
