@@ -28,15 +28,35 @@ std::string bar(double fraction, size_t width) {
 
 } // namespace
 
+bool Progress::is_due(Clock::time_point now) {
+  if (now - shown < (on_terminal ? bar_interval : line_interval))
+    return false;
+  shown = now;
+  return true;
+}
+
+void Progress::show_preparation() {
+  const Clock::time_point now = Clock::now();
+  ++prepared_batches;
+  if (first || !is_due(now))
+    return;
+  const std::string text =
+      fmt::format("preparing the data: batch {}, {} so far", prepared_batches,
+                  as_clock(std::chrono::duration<double>(now - started).count()));
+  if (on_terminal)
+    show_status(text.substr(0, terminal_width() - 1));
+  else
+    note(text);
+}
+
 void Progress::show(const nntr::StepReport &step) {
   const Clock::time_point now = Clock::now();
   if (!first) {
     first = step;
     started = shown = now;
   }
-  if (now - shown < (on_terminal ? bar_interval : line_interval))
+  if (!is_due(now))
     return;
-  shown = now;
 
   const double seconds = std::chrono::duration<double>(now - started).count();
   const double rate = (samples_so_far(step) - samples_so_far(*first)) / seconds;

@@ -11,14 +11,21 @@ namespace command {
 class Progress {
 public:
   void show(const nntr::StepReport &step);
+  /// Counts a batch of the passes before the first step, which check the validation data and
+  /// compute frozen layers' features. After that step it does nothing.
+  void show_preparation();
 
 private:
   using Clock = std::chrono::steady_clock;
 
+  /// True as often as something should be shown.
+  bool is_due(Clock::time_point now);
+
   const bool on_terminal = terminal_width() > 0;
   /// The rate counts from the first step seen, as a resumed run does not start at zero.
   std::optional<nntr::StepReport> first;
-  Clock::time_point started, shown;
+  size_t prepared_batches = 0;
+  Clock::time_point started = Clock::now(), shown = started;
 };
 
 } // namespace command

@@ -68,7 +68,10 @@ nntr::TrainReport train(nntr::Model &model, const Train &request, report::Record
     print_line(request.json ? json::epoch(epoch) : epoch_text(epoch));
     flush_results();
   };
-  options.should_stop = [] { return stop_signal() != 0; };
+  options.should_stop = [&] {
+    progress.show_preparation(); // no other callback is called between those batches
+    return stop_signal() != 0;
+  };
 
   catch_stop_signals();
   const auto start = Clock::now();

@@ -81,3 +81,22 @@ def test_a_terminal_gets_a_bar_that_fits(columns, monkeypatch):
     if columns == 120:
         pattern = r"epoch \d+/1000000 \[#* *\] +\d+%  loss \S+  [\d.]+ samples/s  [\d:]+ left"
         assert re.fullmatch(pattern, line[1])
+
+
+def test_a_terminal_sees_the_pass_through_frozen_layers(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    layer = "[frozen{}]\ntype = fully_connected\nunit = {}\nfrozen = true\n"
+    layers = "".join(layer.format(*each) for each in enumerate([2048, 2048, 4]))
+    write("model.ini", STATEFUL.replace("[hidden]", layers + "[hidden]"))
+    write_blobs(20_000)
+    screen, terminal = os.openpty()
+    with subprocess.Popen(command(TRAIN), stdout=terminal, stderr=terminal) as process:
+        os.close(terminal)
+        shown = ""
+        try:
+            while not (line := re.search(r"\r([^\x1b]*)\x1b\[K", shown)):
+                shown += os.read(screen, 1000).decode()
+        finally:
+            process.kill()
+    os.close(screen)
+    assert re.fullmatch(r"preparing the data: batch \d+, [\d:]+ so far", line[1])
