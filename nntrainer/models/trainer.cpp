@@ -119,13 +119,11 @@ private:
         (valid_data && valid_data->is_stream()))
       return true;
     cache = FeatureCache::of(model, train_data->size() + (valid_data ? valid_data->size() : 0));
-    for (auto *data : {&train_data, &valid_data})
-      if (cache && *data) {
-        *data = cache->features_of(*data, job.should_stop);
-        if (!*data)
-          return false;
-      }
-    return true;
+    bool is_stopped = false;
+    if (cache &&
+        !cache->replace(train_data, valid_data, [&] { return is_stopped = should_stop(); }))
+      cache.reset();
+    return !is_stopped;
   }
 
   /// Testing runs the whole model, which may need the features' memory.

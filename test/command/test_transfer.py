@@ -175,6 +175,19 @@ def test_cached_features_train_as_fresh_ones_do():
     )
 
 
+def test_features_that_are_not_finite_are_not_kept():
+    layers = """[in] type=input input_shape=4 [gate] type=fully_connected unit=3 activation=relu {}
+        [mask] type=activation activation=log [scores] type=fully_connected unit=3 input_layers=in
+        [masked] type=addition input_layers=mask,scores activation=sigmoid
+        [head] type=fully_connected unit=3 activation=softmax"""
+    line = "train new.ini --train x.npy y.npy --valid x.npy y.npy"
+    write("new.ini", ini(f"{SETTINGS} {layers.format('trainable=false')}"))
+    expected = [epoch["valid_loss"] for epoch in json_lines(line)]
+    write("new.ini", ini(f"{SETTINGS} {layers.format('frozen=true')}"))
+    assert "not finite" in run(line).stderr
+    assert [epoch["valid_loss"] for epoch in json_lines(line)] == pytest.approx(expected)
+
+
 def test_features_that_exceed_the_memory_limit_are_not_kept():
     np.save("images.npy", np.tile(np.load("images.npy"), (20, 1, 1, 1)))
     np.save("y.npy", np.tile(np.load("y.npy"), 20))
@@ -272,6 +285,84 @@ def test_an_onnx_file_trains_as_it_is(units, last):
         f"train start.gguf {line} --set out.activation={'softmax' if units > 1 else 'sigmoid'}"
     )
     assert [e["loss"] for e in imported] == pytest.approx([e["loss"] for e in own], rel=1e-4)
+
+
+def write_convolution(*ending, side=1):
+    """Of four values, to three channels."""
+    onnx = pytest.importorskip("onnx")
+    make = onnx.helper
+    nodes = [make.make_node("Conv", ["x", "w"], ["t0"])]
+    for op in ending:
+        axis = {"axis": 1} if op == "Softmax" else {}
+        nodes.append(make.make_node(op, nodes[-1].output, [f"t{len(nodes)}"], **axis))
+    channels = 4 // side**2
+    filters = np.linspace(-1, 1, 3 * channels, dtype="f").reshape(3, channels, 1, 1)
+    graph = make.make_graph(
+        nodes,
+        "g",
+        [make.make_tensor_value_info("x", 1, ["batch", channels, side, side])],
+        [make.make_tensor_value_info(nodes[-1].output[0], 1, None)],
+        [onnx.numpy_helper.from_array(filters, "w")],
+    )
+    onnx.save(make.make_model(graph, opset_imports=[make.make_opsetid("", 17)]), "conv.onnx")
+    return filters.reshape(3, -1)
+
+
+@pytest.mark.parametrize(
+    "ending", ["", "Flatten", "Softmax", "Softmax Flatten", "Sigmoid", "Sigmoid Flatten"]
+)
+def test_cross_entropy_sees_one_function_over_the_classes(ending):
+    odds = np.exp(np.load("x.npy") @ write_convolution(*ending.split()).T)
+    expected = odds / (1 + odds if "Sigmoid" in ending else odds.sum(1, keepdims=True))
+    run("predict conv.onnx --set model.loss=cross --data x.npy --out p.npy")
+    np.testing.assert_allclose(np.load("p.npy").reshape(-1, 3), expected, atol=1e-5)
+
+
+def test_the_axis_of_an_images_classes_is_not_guessed():
+    write_convolution(side=2)
+    expect_failure("inspect conv.onnx --set model.loss=cross", "conv.onnx", "3:2:2", "channels")
+
+
+@pytest.mark.parametrize("kind", ["gguf", "onnx"])
+@pytest.mark.parametrize("mean", ["0.5", "0.4,0.6"])
+def test_a_mean_before_a_backbones_own_gets_a_warning(kind, mean):
+    run(f"convert base.gguf centred.{kind} --set image.mean={mean}")
+    run(f"convert base.gguf plain.{kind}")
+    for file, own, warns in [
+        ("centred", mean, True),
+        ("centred", "", False),
+        ("plain", mean, False),
+    ]:
+        first = "[first] type=input input_shape=2:6:6" + (f" mean={own}" if own else "")
+        write_model(before=first, backbone=f"{file}.{kind} cut_at=features")
+        assert ("mean and deviation of its own" in run("inspect new.ini").stderr) == warns
+
+
+def write_twins():
+    write(
+        "twins.ini",
+        ini("""[Model] [left] type=fully_connected unit=4 input_shape=4
+        [middle] type=fully_connected unit=4 shared_from=left input_shape=4
+        [right] type=fully_connected unit=4 shared_from=middle"""),
+    )
+    run("convert twins.ini twins.gguf")
+    return weights("twins.gguf")
+
+
+def test_a_cut_keeps_shared_weights_without_their_owner():
+    matrix = write_twins()["left.weight"]
+    write("new.ini", ini("[Model] [b] backbone=twins.gguf cut_at=right"))
+    run("predict new.ini --data x.npy --out p.npy")
+    np.testing.assert_allclose(np.load("p.npy"), np.load("x.npy") @ matrix @ matrix, atol=1e-4)
+
+
+@pytest.mark.parametrize(("keys", "trained"), [("lora_rank=2", "loraB"), ("", "weight")])
+def test_layers_that_share_weights_train_together(keys, trained):
+    write_twins()
+    write_model(f"{keys} train_from=right", backbone="twins.gguf cut_at=right")
+    start = weights("new.ini")[f"b/middle.{trained}"]
+    run("train new.ini --train x.npy y.npy --out new.gguf")
+    assert (weights("new.gguf")[f"b/middle.{trained}"] != start).any()
 
 
 def test_an_onnx_files_description_takes_its_weights():

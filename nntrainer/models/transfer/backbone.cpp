@@ -94,7 +94,12 @@ LayerNames layers_named(std::span<const Section> layers, const std::string &name
   return found;
 }
 
-/// The layers that come before `train_from`.
+std::string owner_of(const Section &layer) {
+  const Setting *owner = layer.find("shared_from");
+  return owner ? owner->value : layer.name;
+}
+
+/// The layers that come before `train_from`, and share no weights with the others.
 LayerNames before_training(const Section &section, const BackboneOptions &options,
                            std::span<const Section> layers) {
   if (options.train_from.empty())
@@ -105,6 +110,14 @@ LayerNames before_training(const Section &section, const BackboneOptions &option
   LayerNames before = with_sources(layers, first);
   for (const std::string &name : with_readers(layers, first))
     before.erase(name);
+
+  LayerNames trained_owners;
+  for (const Section &layer : layers)
+    if (!before.contains(layer.name))
+      trained_owners.insert(owner_of(layer));
+  for (const Section &layer : layers)
+    if (trained_owners.contains(owner_of(layer)))
+      before.erase(layer.name);
   return before;
 }
 
@@ -153,19 +166,27 @@ void choose_roles(Backbone &backbone, const Section &section, const BackboneOpti
          section.place("lora_rank"));
 }
 
-/// Takes the weights of the layers that are kept. They keep their type in another model.
+/// Takes the weights of the layers that are kept. They keep their type in another model. Layers
+/// that share a weight then all name its owner, which is one of them if the old one was cut off.
 void take_weights(Backbone &backbone, const Trained &model) {
   std::map<std::string_view, Section *> kept;
   for (Section &layer : backbone.layers)
     kept[layer.name] = &layer;
   for (size_t index = 0; const Weight &weight : model.graph.weights) {
     const HeldTensor &values = model.weights[index++];
-    const auto owner = kept.find(weight.layer);
-    if (owner == kept.end())
+    std::vector<Section *> users;
+    for (size_t user : weight.users)
+      if (const auto layer = kept.find(model.graph.nodes[user].name); layer != kept.end())
+        users.push_back(layer->second);
+    if (users.empty())
       continue;
-    backbone.weights[weight.layer][weight.spec.name] = {values, weight.spec.shape};
+    Section &owner = kept.contains(weight.layer) ? *kept.at(weight.layer) : *users[0];
+    for (Section *user : users)
+      user->set("shared_from", owner.name);
+    owner.erase("shared_from");
+    backbone.weights[owner.name][weight.spec.name] = {values, weight.spec.shape};
     if (weight.wanted.type != DataType::FP32)
-      owner->second->set("weight_dtype", Value<WeightType>::print({weight.wanted.type}));
+      owner.set("weight_dtype", Value<WeightType>::print({weight.wanted.type}));
   }
 }
 

@@ -1,9 +1,11 @@
 #include "nntrainer/models/transfer/feature_cache.h"
 
+#include "nntrainer/graph/paging.h"
 #include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/models/budget.h"
 #include "nntrainer/models/transfer/frozen_front.h"
 #include "nntrainer/tensor/ops/elementwise.h"
+#include "nntrainer/tensor/ops/reduce.h"
 
 #include <algorithm>
 
@@ -129,8 +131,22 @@ std::unique_ptr<FeatureCache> FeatureCache::of(Model &whole, size_t samples) {
   return std::unique_ptr<FeatureCache>{new FeatureCache{whole, std::move(front), std::move(head)}};
 }
 
+bool FeatureCache::replace(std::shared_ptr<const Dataset> &train,
+                           std::shared_ptr<const Dataset> &valid, FunctionRef<bool()> should_stop) {
+  const auto of_train = features_of(train, should_stop);
+  const auto of_valid = of_train && valid ? features_of(valid, should_stop) : nullptr;
+  // The head's share of a memory limit has no room for the front's workspaces or its file's pages.
+  std::ranges::for_each(front_model->snapshot().weights, release);
+  front_model.reset();
+  if (!of_train || (valid && !of_valid))
+    return false;
+  train = of_train;
+  valid = of_valid;
+  return true;
+}
+
 std::shared_ptr<const Dataset> FeatureCache::features_of(std::shared_ptr<const Dataset> data,
-                                                         const std::function<bool()> &should_stop) {
+                                                         FunctionRef<bool()> should_stop) {
   Model &front = *front_model;
   const Budget budget = budget_for(front, false);
   Executor executor{*budget.graph, budget.options, budget.load(front.cpu, front.snapshot().weights),
@@ -140,12 +156,20 @@ std::shared_ptr<const Dataset> FeatureCache::features_of(std::shared_ptr<const D
 
   loader.start(std::nullopt);
   for (size_t first = 0; const Batch *batch = loader.next(); first += batch->size) {
-    if (should_stop && should_stop())
+    if (should_stop())
       return nullptr;
     executor.forward(batch->inputs, {}, Random{0});
     size_t field = 0;
-    for (const Terminal &output : budget.graph->outputs)
-      ops::copy(front.cpu, executor.result(output), features->rows(field++, first, batch->size));
+    for (const Terminal &output : budget.graph->outputs) {
+      const Tensor rows = features->rows(field++, first, batch->size);
+      ops::copy(front.cpu, executor.result(output), rows);
+      // An attention mask may well hold minus infinity, but data may not.
+      if (!ops::is_finite(front.cpu, rows)) {
+        whole.environment.warn(
+            "the frozen layers run at every step, since some of their features are not finite");
+        return nullptr;
+      }
+    }
     for (const Tensor &label : batch->labels)
       ops::copy(front.cpu, label, features->rows(field++, first, batch->size));
   }

@@ -3,6 +3,7 @@
 #include "nntrainer/formats/ini.h"
 #include "nntrainer/formats/onnx/export.h"
 #include "nntrainer/formats/onnx/import.h"
+#include "nntrainer/graph/rewiring.h"
 #include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/models/named_weights.h"
 #include "nntrainer/tensor/ops/activation.h"
@@ -26,6 +27,48 @@ bool take_axis(const std::string &assignment, onnx::ImportOptions &options) {
   return true;
 }
 
+bool gives_probabilities(const Section &layer) {
+  const auto own = SectionReader{layer}.read_key<Activation>("activation");
+  return own == Activation::Softmax || own == Activation::Sigmoid;
+}
+
+/// Whether an output has probabilities already. Reshapes behind those are dropped, since the loss
+/// takes the place of their function.
+bool ends_at_probabilities(std::vector<Section> &layers, const std::string &output) {
+  LayerNames reshapes;
+  auto layer = std::ranges::find(layers, output, &Section::name);
+  while (!gives_probabilities(*layer)) {
+    if (layer->find("type")->value != "reshape" || inputs_of(*layer).empty())
+      return false;
+    reshapes.insert(layer->name);
+    layer = std::ranges::find(layers, inputs_of(*layer)[0].layer, &Section::name);
+  }
+  if (with_readers(layers, {layer->name}).size() == reshapes.size() + 1)
+    std::erase_if(layers, [&](const Section &each) { return reshapes.contains(each.name); });
+  return true;
+}
+
+/// The layers that turn an output's logits into probabilities.
+std::vector<Section> probabilities_of(const Section &last, const Shape &shape) {
+  const bool has_channels = shape[1] > 1;
+  if (has_channels && shape[2] * shape[3] > 1)
+    fail("{} with loss = cross, the classes of an output of {} could lie along its channels or its "
+         "rows; end the model in a softmax or a sigmoid yourself, in the description that `nntr "
+         "inspect --ini` gives",
+         last.place(), shape.sample_text());
+  std::vector<Section> added;
+  const auto add = [&](std::string_view name, std::vector<Setting> keys) {
+    keys.push_back({"input_layers", added.empty() ? last.name : added.back().name});
+    added.push_back({fmt::format("{}/{}", last.name, name), std::move(keys), last.file});
+  };
+  if (has_channels)
+    add("logits", {{"type", "flatten"}});
+  const bool has_classes = has_channels || shape.back() > 1;
+  add("probabilities",
+      {{"type", "activation"}, {"activation", has_classes ? "softmax" : "sigmoid"}});
+  return added;
+}
+
 /// Exported classifiers end in logits, and `loss = cross` needs the function that follows those.
 void end_in_probabilities(Description &description) {
   const Setting *loss = description.model.find("loss");
@@ -33,19 +76,13 @@ void end_in_probabilities(Description &description) {
     return;
   std::vector<Section> &layers = description.layers;
   const Graph graph{{.layers = layers}, {.absorb = false}, Cpu{1}};
+  name_all_inputs(layers);
   for (const Terminal &output : graph.outputs) {
     const auto last = std::ranges::find(layers, output.name, &Section::name);
-    if (last == layers.end())
+    if (last == layers.end() || ends_at_probabilities(layers, output.name))
       continue;
-    const auto own = SectionReader{*last}.read_key<Activation>("activation");
-    if (own == Activation::Softmax || own == Activation::Sigmoid)
-      continue;
-    Section end{last->name + "/probabilities",
-                {{"type", "activation"},
-                 {"activation", output.shape.back() > 1 ? "softmax" : "sigmoid"},
-                 {"input_layers", last->name}},
-                last->file};
-    layers.insert(last + 1, std::move(end));
+    const std::vector<Section> added = probabilities_of(*last, output.shape);
+    layers.insert(last + 1, added.begin(), added.end());
   }
 }
 

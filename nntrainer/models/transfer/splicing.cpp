@@ -14,6 +14,21 @@ bool is_backbone(const Section &section) { return section.find("backbone"); }
 
 bool normalizes(const Section &layer) { return layer.find("mean") || layer.find("deviation"); }
 
+/// Whether one of the layers takes a mean off the input, as in an ONNX file.
+bool is_centred(std::span<const Section> layers, const std::string &input) {
+  const auto has_type = [](const Section &layer, std::string_view type) {
+    return lower_case(layer.find("type")->value) == type;
+  };
+  return std::ranges::any_of(layers, [&](const Section &layer) {
+    const std::vector<Connection> sources = inputs_of(layer);
+    if (sources.empty() || sources[0].layer != input)
+      return false;
+    if (has_type(layer, "subtract"))
+      return has_type(*std::ranges::find(layers, sources.back().layer, &Section::name), "constant");
+    return has_type(layer, "scale") && layer.find("offset");
+  });
+}
+
 class Splicer {
 public:
   Splicer(Description &description, const Environment &environment)
@@ -143,20 +158,24 @@ private:
     for (Section &layer : backbone.layers) {
       const auto first = std::ranges::find(backbone.inputs, layer.name) - backbone.inputs.begin();
       const auto count = std::ranges::count(backbone.inputs, layer.name);
-      if (count > 0 && !sources.empty())
+      if (count > 0 && !sources.empty()) {
+        if (normalizes(layer) || is_centred(backbone.layers, layer.name))
+          warn_of_earlier_means(sources[first]);
         attach(layer, sources.subspan(first, count));
-      else if (count > 0 && !shapes.empty())
+      } else if (count > 0 && !shapes.empty()) {
         layer.set("input_shape", Value<std::vector<Shape>>::print(shapes.subspan(first, count)));
+      }
     }
   }
 
-  void attach(Section &input, std::span<const Connection> sources) const {
+  static void attach(Section &input, std::span<const Connection> sources) {
     for (std::string_view key : {"input_shape", "resize", "crop"})
       input.erase(key);
     set_inputs(input, sources);
-    if (!normalizes(input))
-      return;
-    const LayerNames before = with_sources(layers, {sources[0].layer});
+  }
+
+  void warn_of_earlier_means(const Connection &source) const {
+    const LayerNames before = with_sources(layers, {source.layer});
     for (const Section &layer : layers)
       if (normalizes(layer) && before.contains(layer.name))
         warn(fmt::format("{} the backbone has a mean and deviation of its own, which follow these",
