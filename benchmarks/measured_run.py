@@ -1,5 +1,6 @@
 """Running a program, with its time and its peak memory."""
 
+import resource
 import subprocess
 import sys
 import tempfile
@@ -17,13 +18,19 @@ class Run:
     log: str
     seconds: float
     peak_bytes: int  # resident, mapped pages included
+    cpu_seconds: float  # which other programs' load hardly changes
+
+
+def cpu_seconds_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def measure(*command: object) -> Run:
     """GNU time starts the program, since a child of Python would inherit Python's own peak."""
     words = [str(word) for word in command]
     with tempfile.NamedTemporaryFile("r") as report:
-        start = time.perf_counter()
+        start, cpu_start = time.perf_counter(), cpu_seconds_of_children()
         result = subprocess.run(
             ["time", "--format=%M", f"--output={report.name}", *words],
             stdin=subprocess.DEVNULL,
@@ -34,4 +41,5 @@ def measure(*command: object) -> Run:
         seconds = time.perf_counter() - start
         if result.returncode != 0:
             sys.exit(f"{' '.join(words)} failed:\n{result.stderr[-2000:]}")
-        return Run(result.stdout, result.stderr, seconds, int(report.read()) * 1024)
+        cpu_seconds = cpu_seconds_of_children() - cpu_start
+        return Run(result.stdout, result.stderr, seconds, int(report.read()) * 1024, cpu_seconds)

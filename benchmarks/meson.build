@@ -4,6 +4,7 @@ benchmark_dep = declare_dependency(
 )
 
 executable('attention', 'attention.cpp', dependencies: benchmark_dep)
+executable('building', 'building.cpp', dependencies: ccapi_dep)
 executable('convolution', 'convolution.cpp', dependencies: benchmark_dep)
 executable('peak', 'peak.cpp', dependencies: benchmark_dep)
 executable('products', 'products.cpp', dependencies: benchmark_dep)

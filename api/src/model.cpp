@@ -118,12 +118,13 @@ Model Model::load(const std::string &path, const LoadOptions &options) {
 
 Model Model::from_ini(std::string_view text, const LoadOptions &options) {
   Description description;
-  description.state->sections = engine::parse_ini(text, "INI text", environment_of(options).warn);
+  *description.state =
+      Description::State{engine::parse_ini(text, "INI text", environment_of(options).warn)};
   return from_description(description, options);
 }
 
 Model Model::from_description(const Description &description, const LoadOptions &options) {
-  auto model = engine::with_trained_backbones(with_layers(description.state->sections),
+  auto model = engine::with_trained_backbones(with_layers(description.state->sections()),
                                               options.overrides, environment_of(options));
   if (!options.weights.empty())
     model->load(options.weights, engine::format_of(options.weights));
@@ -137,12 +138,12 @@ void Model::redescribe(const Description &description) {
   engine::Model &model = state->described_model("be described anew");
   state->expect_idle("be described anew");
   state->drop_runners();
-  state->described = redescribed(model, with_layers(description.state->sections));
+  state->described = redescribed(model, with_layers(description.state->sections()));
 }
 
 Description Model::description() const {
   Description description;
-  description.state->sections = state->model().description;
+  *description.state = Description::State{state->model().description};
   return description;
 }
 

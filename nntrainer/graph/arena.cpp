@@ -1,6 +1,7 @@
 #include "nntrainer/graph/arena.h"
 
 #include "nntrainer/base/aligned_buffer.h"
+#include "nntrainer/graph/occupancy.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -9,21 +10,29 @@
 namespace nntrainer {
 namespace {
 
+/// The same blocks, with time counted in the moments at which any begins. Two that live together
+/// do so at one of those.
+std::vector<Block> in_fewest_times(std::span<const Block> blocks) {
+  std::vector<size_t> starts(blocks.size());
+  std::ranges::transform(blocks, starts.begin(), &Block::first);
+  std::ranges::sort(starts);
+  starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
+
+  std::vector<Block> result{blocks.begin(), blocks.end()};
+  for (Block &block : result)
+    for (size_t *time : {&block.first, &block.last})
+      *time = std::ranges::upper_bound(starts, *time) - starts.begin() - 1;
+  return result;
+}
+
 /// Puts each block in turn into the lowest gap that holds it, and returns the size of the arena.
-size_t place(std::span<Block> blocks, std::span<const size_t> order) {
-  std::vector<Block> by_offset;
+size_t place(std::span<Block> blocks, std::span<const size_t> order, Occupancy &occupancy) {
+  occupancy.clear();
   size_t arena_bytes = 0;
   for (size_t index : order) {
     Block &block = blocks[index];
-    block.offset = 0;
-    for (const Block &other : by_offset) {
-      if (other.offset >= block.offset + block.bytes)
-        break;
-      if (other.first <= block.last && block.first <= other.last)
-        block.offset = std::max(block.offset, other.offset + other.bytes);
-    }
+    block.offset = occupancy.place(block);
     arena_bytes = std::max(arena_bytes, block.offset + block.bytes);
-    by_offset.insert(std::ranges::upper_bound(by_offset, block.offset, {}, &Block::offset), block);
   }
   return arena_bytes;
 }
@@ -51,7 +60,7 @@ size_t pack_arena(std::span<Block> blocks) {
   for (Block &block : blocks)
     block.bytes = round_up(block.bytes, buffer_alignment);
   const size_t least = largest_live_set(blocks), good_enough = least + least / 50;
-  // A round takes the square of the number of blocks.
+  // Among many blocks, rounds are slow and gain little.
   const size_t rounds =
       std::clamp<size_t>(20'000'000 / (blocks.size() * blocks.size() + 1), 2, 200);
 
@@ -68,14 +77,16 @@ size_t pack_arena(std::span<Block> blocks) {
   }
 
   size_t best = SIZE_MAX;
-  std::vector<Block> tried{blocks.begin(), blocks.end()};
+  std::vector<Block> tried = in_fewest_times(blocks);
+  Occupancy occupancy{tried.empty() ? 0 : std::ranges::max(tried, {}, &Block::last).last + 1};
   for (size_t round = 0; round < 2 * rounds && best > good_enough; ++round) {
     Ranking &ranking = rankings[round % 2];
     std::ranges::stable_sort(ranking.order, std::greater{},
                              [&](size_t index) { return ranking.urgency[index]; });
-    if (const size_t bytes = place(tried, ranking.order); bytes < best) {
+    if (const size_t bytes = place(tried, ranking.order, occupancy); bytes < best) {
       best = bytes;
-      std::ranges::copy(tried, blocks.begin());
+      for (size_t index = 0; index < blocks.size(); ++index)
+        blocks[index].offset = tried[index].offset;
     }
     for (size_t index = 0; index < tried.size(); ++index)
       if (tried[index].offset + tried[index].bytes > good_enough)

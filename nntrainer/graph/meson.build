@@ -8,6 +8,7 @@ engine_sources += files(
   'graph.cpp',
   'layer_section.cpp',
   'memory_planner.cpp',
+  'occupancy.cpp',
   'paging.cpp',
   'plan.cpp',
   'pruning.cpp',

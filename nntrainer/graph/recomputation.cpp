@@ -3,6 +3,7 @@
 #include "nntrainer/graph/replay.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 namespace nntrainer {
@@ -52,37 +53,50 @@ Choice without_the_nearly_free(const Replay &replay, Choice dropped) {
   return dropped;
 }
 
-/// Cuts the forward pass into the segments that need the least memory, and stores only what crosses
-/// a cut. A segment is repeated while the checkpoints before it are alive, so later ones are
-/// shorter.
-Choice checkpoints_only(const Replay &replay) {
-  const size_t tasks = replay.forward_tasks();
-  const auto is_stored = [](const Replay::Value &value, size_t cut) {
-    return value.last_forward_reader >= cut || (!value.may_drop && value.read_by_backward);
-  };
+bool is_stored(const Replay::Value &value, size_t cut) {
+  return value.last_forward_reader >= cut || (!value.may_drop && value.read_by_backward);
+}
 
-  // For the tasks from each one on: their least peak, and where their first segment then ends.
+/// For each task, where a segment that starts with it ends if the peak is to be least. Nothing if
+/// that peak is over `most_bytes`, a bound which spares trying the long segments.
+std::optional<std::vector<size_t>> segment_ends(const Replay &replay, size_t most_bytes) {
+  const size_t tasks = replay.forward_tasks();
+  // The least peak of the tasks from each one on.
   std::vector<size_t> least(tasks + 1, none), ends(tasks);
   least[tasks] = 0;
   for (size_t end = tasks; end > 0; --end) {
     size_t inside = 0, stored = 0;
-    for (size_t first = end; first-- > 0;) {
+    for (size_t first = end; least[end] != none && first-- > 0;) {
       inside = std::max(inside, replay.stage(first).working_bytes);
       for (size_t buffer : replay.stage(first).writes) {
         const Replay::Value &value = replay.value(buffer);
         inside += value.read_by_backward ? value.bytes : 0;
         stored += is_stored(value, end) ? value.stored_bytes : 0;
       }
-      if (const size_t peak = std::max(inside, stored + least[end]); peak <= least[first]) {
+      const size_t peak = std::max(inside, stored + least[end]);
+      if (peak > most_bytes)
+        break;
+      if (peak <= least[first]) {
         least[first] = peak;
         ends[first] = end;
       }
     }
   }
+  return least[0] == none ? std::nullopt : std::optional{std::move(ends)};
+}
+
+/// Cuts the forward pass into the segments that need the least memory, and stores only what crosses
+/// a cut. A segment is repeated while the checkpoints before it are alive, so later ones are
+/// shorter.
+Choice checkpoints_only(const Replay &replay) {
+  const size_t tasks = replay.forward_tasks();
+  std::optional<std::vector<size_t>> ends;
+  for (size_t most_bytes = 1; !ends; most_bytes = 2 * most_bytes + 1)
+    ends = segment_ends(replay, most_bytes);
 
   Choice dropped = replay.storing_all();
   for (size_t task = 0, end = 0; task < tasks; ++task) {
-    end = task == end ? ends[task] : end;
+    end = task == end ? (*ends)[task] : end;
     for (size_t buffer : replay.stage(task).writes)
       if (const Replay::Value &value = replay.value(buffer); value.may_drop)
         dropped[buffer] =

@@ -124,6 +124,19 @@ TEST(Redescribing, KeepsTheWeightsAndTheOptimizersState) {
   EXPECT_EQ(broken.predict(data.inputs()).size(), 60);
 }
 
+TEST(Descriptions, FindEachLayerAfterOneIsErased) {
+  nntr::Description description;
+  for (const char *name : {"a", "b", "c"})
+    description.set(name, {{"type", "input"}, {"input_shape", std::to_string(*name)}});
+  description.erase("A");
+  description.set("a", {{"type", "flatten"}});
+  description.set("c", {{"input_shape", "3"}});
+  EXPECT_EQ(description.layers(), (std::vector<std::string>{"b", "c", "a"}));
+  EXPECT_EQ(description.settings("b").at("input_shape"), "98");
+  EXPECT_EQ(description.settings("c").at("input_shape"), "3");
+  EXPECT_EQ(description.settings("a").at("type"), "flatten");
+}
+
 TEST(Descriptions, RefuseABadSettingAtOnceAndAMissingOneLater) {
   nntr::Description description;
   EXPECT_TRUE(fails_with([&] { Model::from_description(description); }, {"no layers"}));

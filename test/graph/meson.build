@@ -1,4 +1,5 @@
 test_programs += {
-  'graph': files('executor_test.cpp', 'fusion_test.cpp', 'graph_test.cpp', 'plan_test.cpp', 'random_graph_test.cpp',
+  'graph': files('executor_test.cpp', 'fusion_test.cpp', 'graph_test.cpp', 'occupancy_test.cpp',
+                 'plan_test.cpp', 'random_graph_test.cpp',
                  'gradients.cpp'),
 }

@@ -115,8 +115,8 @@ nntr::Description Blueprint::describe_with_data() const {
 void Blueprint::describe_layers(nntr::Description &description) const {
   const std::vector<std::string> names = file.layers();
   if (std::ranges::mismatch(names, ordered, {}, {}, &Layer::getName).in1 != names.end())
-    for (const std::string &name : names)
-      description.erase(name);
+    for (auto name = names.rbegin(); name != names.rend(); ++name) // the last moves no other
+      description.erase(*name);
   for (const auto &layer : ordered)
     if (const Layer::State &part = Layer::State::of(*layer);
         description.settings(part.name) != part.settings)

@@ -23,8 +23,7 @@ std::vector<nntr::WeightSummary> weights_of(const Layer::State &layer) {
   model_of(layer);
   const nntr::Summary &summary = layer.network->summary("reach its weights");
   std::vector<nntr::WeightSummary> weights;
-  if (const auto node = std::ranges::find(summary.layers, layer.name, &nntr::LayerSummary::name);
-      node != summary.layers.end())
+  if (const nntr::LayerSummary *node = layer.network->built_layer(layer.name))
     for (size_t index : node->weights)
       weights.push_back(summary.weights[index]);
   return weights;

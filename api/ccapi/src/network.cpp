@@ -177,6 +177,9 @@ void Network::build(const nntr::Settings &passing) {
     if (!options.type.empty() && !model->is_pretrained())
       refuse("weight_type is for pretrained language models; others have model_tensor_type");
     built = model->summary();
+    built_layers.clear();
+    for (const nntr::LayerSummary &layer : built.layers)
+      built_layers.emplace(layer.name, &layer);
   });
 }
 
@@ -200,13 +203,18 @@ const nntr::Summary &Network::summary(std::string_view action) {
   return built;
 }
 
+const nntr::LayerSummary *Network::built_layer(const std::string &name) const {
+  const auto found = built_layers.find(name);
+  return found == built_layers.end() ? nullptr : found->second;
+}
+
 std::shared_ptr<Layer> Network::layer(const std::string &name) {
   if (auto own = blueprint.find(name))
     return own;
   if (const auto known = generated.find(name); known != generated.end())
     return known->second;
-  const auto node = std::ranges::find(built.layers, name, &nntr::LayerSummary::name);
-  if (node == built.layers.end())
+  const nntr::LayerSummary *node = built_layer(name);
+  if (!node)
     refuse("the model has no layer \"{}\"", name);
   auto layer = Layer::State::make(name, {{"type", node->type}});
   Layer::State::of(*layer).network = this;

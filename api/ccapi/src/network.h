@@ -47,6 +47,8 @@ public:
   nntr::Model &ready(std::string_view action);
   /// Of the compiled model.
   const nntr::Summary &summary(std::string_view action);
+  /// Its part of the latest summary, or null.
+  const nntr::LayerSummary *built_layer(const std::string &name) const;
   /// One of the program's or, once compiled, a generated one.
   std::shared_ptr<Layer> layer(const std::string &name);
 
@@ -83,6 +85,7 @@ private:
   /// Lets `cancel` look at the model from another thread.
   std::mutex replacing;
   nntr::Summary built;
+  std::map<std::string, const nntr::LayerSummary *> built_layers;
   Blueprint::Optimization built_optimization;
   std::function<void()> undo_changes;
   bool has_changed = true, has_passing_keys = false;
