@@ -49,3 +49,21 @@ def exports(library: Path) -> set[str]:
 
 def needed(program: Path) -> set[str]:
     return set(re.findall(r"NEEDED.*\[lib(.*?)\.so", tool("readelf", "--dynamic", program)))
+
+
+def promised_exports(library: Path) -> set[str]:
+    """Those that programs must find there, whichever compiler built it and however it optimised.
+    Weak ones are left out, as each program has its own, except the tables of classes whose
+    destructor is in the library."""
+    lines = tool("nm", "--dynamic", "--demangle", "--defined-only", library).splitlines()
+    symbols = [line.replace("> >", ">>").replace("> >", ">>").split(" ", 2)[1:] for line in lines]
+    strong = {name for kind, name in symbols if kind in "TDBR" and " for " not in name}
+    classes = {name.split("::~")[0] for name in strong if "::~" in name}
+    classes &= {name.split("@@")[0].removeprefix("vtable for ") for _, name in symbols}
+    tables = {name for _, name in symbols if name.split("@@")[0].split(" for ")[-1] in classes}
+    string = "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char>>"
+    view = "std::basic_string_view<char, std::char_traits<char>>"
+    return {
+        name.replace(string, "std::string").replace(view, "std::string_view")
+        for name in strong | tables
+    }

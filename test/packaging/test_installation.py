@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from building import HERE, LIBRARIES, exports, install, tool
+from building import HERE, LIBRARIES, exports, install, needed, promised_exports, tool
 
 pytestmark = pytest.mark.usefixtures("installed")
 
@@ -82,3 +82,14 @@ def test_all_that_our_headers_declare_is_exported(installed):
 def test_the_c_library_exports_just_its_headers_functions(installed):
     declared = set(re.findall(r"\b(ml_\w+)\(", declarations(installed, "nntrainer/*.h")))
     assert {name for [name] in exported_names(installed, "capi-nntrainer")} == declared
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_the_exports_only_grow(installed, library):
+    path = installed["libdir"] / f"lib{library}.so.0"
+    if "stdc++" not in needed(path) or "ELF64" not in tool("readelf", "--file-header", path):
+        pytest.skip("the lists spell types as libstdc++ does on 64 bits")
+    list_file = HERE / "exports" / f"{library}.txt"
+    released, present = set(list_file.read_text().splitlines()), promised_exports(path)
+    assert not released - present, "programs that are already built need these"
+    assert not present - released, f"add these to {list_file}, from which no line may ever go"
