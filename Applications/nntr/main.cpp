@@ -1,5 +1,6 @@
 #include "arguments.h"
 #include "console.h"
+#include "fault_signals.h"
 
 namespace {
 
@@ -16,6 +17,7 @@ int report(const std::string &message, int status) {
 int main(int argc, char **argv) {
   using namespace command;
   hold_standard_streams();
+  explain_fault_signals();
   try {
     int status = 0;
     if (const auto request = parse_arguments(argc, argv))

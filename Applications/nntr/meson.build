@@ -16,6 +16,7 @@ nntr_command = executable(
     'console.cpp',
     'convert.cpp',
     'eval.cpp',
+    'fault_signals.cpp',
     'finetune.cpp',
     'generate.cpp',
     'inspect.cpp',

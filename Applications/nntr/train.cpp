@@ -1,4 +1,5 @@
 #include "console.h"
+#include "fault_signals.h"
 #include "json.h"
 #include "loading.h"
 #include "output_file.h"
@@ -123,6 +124,7 @@ int status_of(const nntr::TrainReport &report) {
 } // namespace
 
 int run(const Train &request) {
+  survive_closed_pipes();
   if (!request.report.empty())
     return status_of(train_with_report(request));
   nntr::Model model = load_model(request);

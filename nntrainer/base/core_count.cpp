@@ -1,28 +1,25 @@
 #include "nntrainer/base/core_count.h"
 
-#include "nntrainer/base/text.h"
+#include "nntrainer/base/cgroups.h"
 
 #include <sched.h>
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <fstream>
 #include <thread>
 
 namespace nntrainer {
 namespace {
 
-namespace fs = std::filesystem;
-
-std::optional<double> quota_of(const fs::path &group) {
+std::optional<double> quota_of(const std::string &group) {
   // "max" in v2 fails to parse, and v1 writes -1: both mean no limit.
   double quota = 0, period = 0;
-  if (std::ifstream v2{group / "cpu.max"}) {
+  if (std::ifstream v2{group + "cpu.max"}) {
     v2 >> quota >> period;
   } else {
-    std::ifstream{group / "cpu.cfs_quota_us"} >> quota;
-    std::ifstream{group / "cpu.cfs_period_us"} >> period;
+    std::ifstream{group + "cpu.cfs_quota_us"} >> quota;
+    std::ifstream{group + "cpu.cfs_period_us"} >> period;
   }
   return quota > 0 && period > 0 ? std::optional{quota / period} : std::nullopt;
 }
@@ -31,24 +28,9 @@ std::optional<double> quota_of(const fs::path &group) {
 
 std::optional<double> cgroup_quota(const std::string &root) {
   std::optional<double> tightest;
-  std::ifstream memberships{fs::path{root} / "proc/self/cgroup"};
-  for (std::string line; std::getline(memberships, line);) {
-    const auto fields = split(line, ':'); // id, controllers (none in v2), group
-    if (fields.size() < 3)
-      continue;
-    const auto controllers = split(fields[1], ',');
-    if (!fields[1].empty() && std::ranges::find(controllers, "cpu") == controllers.end())
-      continue;
-    const fs::path mount = fs::path{root} / "sys/fs/cgroup" / (fields[1].empty() ? "" : "cpu");
-    // The group's name may hold colons of its own.
-    const fs::path own = line.substr(line.find(':', line.find(':') + 1) + 1);
-    for (fs::path group = own.relative_path();; group = group.parent_path()) {
-      if (const auto quota = quota_of(mount / group))
-        tightest = std::min(*quota, tightest.value_or(*quota));
-      if (group.empty())
-        break;
-    }
-  }
+  for (const std::string &group : cgroups_of("cpu", root))
+    if (const auto quota = quota_of(group))
+      tightest = std::min(*quota, tightest.value_or(*quota));
   return tightest;
 }
 

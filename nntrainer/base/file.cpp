@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <filesystem>
 #include <utility>
 
@@ -107,52 +106,6 @@ MappedFile::MappedFile(MappedFile &&other) noexcept : mapping{std::exchange(othe
 MappedFile::~MappedFile() {
   if (!mapping.empty())
     munmap(mapping.data(), mapping.size());
-}
-
-AtomicFile::AtomicFile(std::string target) : path{std::move(target)} {
-  struct stat old {};
-  const bool replaces = stat(path.c_str(), &old) == 0;
-  // The rename would replace a device such as /dev/null, not write to it.
-  if (replaces && !S_ISREG(old.st_mode))
-    fail("{}: cannot write: it exists and is not a regular file", path);
-  static std::atomic<unsigned> serial;
-  temporary = fmt::format("{}.{}-{}.partial", path, getpid(), serial++);
-  fd = open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
-            replaces ? old.st_mode & 0777 : 0666);
-  if (fd < 0)
-    fail_with_errno(path, "write");
-}
-
-AtomicFile::~AtomicFile() {
-  if (fd >= 0) {
-    close(fd);
-    unlink(temporary.c_str());
-  }
-}
-
-void AtomicFile::write(std::span<const std::byte> bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = ::write(fd, bytes.data(), bytes.size());
-    if (count < 0 && errno == EINTR)
-      continue;
-    if (count < 0)
-      fail_with_errno(path, "write");
-    written += static_cast<size_t>(count);
-    bytes = bytes.subspan(static_cast<size_t>(count));
-  }
-}
-
-void AtomicFile::commit() {
-  if (fsync(fd) != 0 || rename(temporary.c_str(), path.c_str()) != 0)
-    fail_with_errno(path, "write");
-  close(std::exchange(fd, -1));
-
-  // Makes the rename survive a power cut, on file systems that can sync a folder.
-  const auto folder = std::filesystem::absolute(path).parent_path();
-  if (const int folder_fd = open(folder.c_str(), O_RDONLY | O_CLOEXEC); folder_fd >= 0) {
-    fsync(folder_fd);
-    close(folder_fd);
-  }
 }
 
 } // namespace nntrainer

@@ -1,8 +1,12 @@
 engine_sources += files(
   'aligned_buffer.cpp',
+  'atomic_file.cpp',
+  'cgroups.cpp',
   'core_count.cpp',
   'error.cpp',
   'file.cpp',
+  'machine_memory.cpp',
+  'output_claim.cpp',
   'page_buffer.cpp',
   'profiler.cpp',
   'property.cpp',

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -125,8 +126,15 @@ ThreadPool::ThreadPool(size_t threads) {
   if (threads < 1 || threads > most_threads)
     fail("the number of threads must be from 1 to {}, not {}", most_threads, threads);
   state = std::make_unique<State>(threads);
-  for (size_t index = 1; index < threads; ++index)
-    state->workers.emplace_back([pool = state.get(), index] { pool->serve(index); });
+  for (size_t index = 1; index < threads; ++index) {
+    try {
+      state->workers.emplace_back([pool = state.get(), index] { pool->serve(index); });
+    } catch (const std::system_error &error) {
+      // Going on with fewer would change the bits of the results.
+      fail("cannot start thread {} of {}: {}; ask for fewer threads", index + 1, threads,
+           error.code().message());
+    }
+  }
 }
 
 ThreadPool::~ThreadPool() = default;

@@ -8,6 +8,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <numeric>
+#include <system_error>
 #include <thread>
 
 namespace nntrainer {
@@ -113,6 +114,14 @@ struct BatchLoader::State {
       reader.join();
   }
 
+  void start_reader() {
+    try {
+      reader = std::thread{[this] { read_ahead(); }};
+    } catch (const std::system_error &) {
+      return; // `next` then reads each batch itself
+    }
+  }
+
   void read_ahead() {
     std::unique_lock lock{mutex};
     while (true) {
@@ -183,7 +192,7 @@ void BatchLoader::start(std::optional<Random> shuffle, size_t skipped) {
   if (s.data.size() == s.batch_size && !s.has_ended)
     s.fill_next(lock);
   else if (!s.reader.joinable())
-    s.reader = std::thread{[&s] { s.read_ahead(); }};
+    s.start_reader();
   s.changed.notify_all();
 }
 
@@ -193,6 +202,8 @@ const Batch *BatchLoader::next() {
   if (s.has_ended && s.taken == s.filled)
     return nullptr;
   s.released = s.taken;
+  if (!s.reader.joinable() && s.filled == s.taken)
+    s.fill_next(lock);
   // Unlocked, or the reader would wake only to wait for the mutex.
   lock.unlock();
   s.changed.notify_all();

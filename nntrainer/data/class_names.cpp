@@ -32,8 +32,12 @@ std::vector<std::string> by_own_numbers(std::span<const std::string> found, size
 
 /// macOS spells "é" as two code points, and other systems as one. Empty if it is not UTF-8.
 std::string composed(const std::string &name) {
-  const std::unique_ptr<utf8proc_uint8_t, void (*)(void *)> text{
-      utf8proc_NFC(reinterpret_cast<const utf8proc_uint8_t *>(name.c_str())), std::free};
+  utf8proc_uint8_t *result = nullptr;
+  if (utf8proc_map(reinterpret_cast<const utf8proc_uint8_t *>(name.c_str()), 0, &result,
+                   utf8proc_option_t(UTF8PROC_NULLTERM | UTF8PROC_STABLE | UTF8PROC_COMPOSE)) ==
+      UTF8PROC_ERROR_NOMEM)
+    throw std::bad_alloc{};
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void *)> text{result, std::free};
   return text ? reinterpret_cast<const char *>(text.get()) : "";
 }
 

@@ -33,6 +33,8 @@ std::string UnzippedFile::read(size_t most) {
     const int count = gzread(zipped, &bytes[filled], static_cast<unsigned>(wanted));
     int status = Z_OK;
     const char *message = gzerror(zipped, &status); // zlib starts it with the path
+    if (status == Z_MEM_ERROR)
+      throw std::bad_alloc{};
     if (status != Z_OK)
       fail("{}; the file is damaged or cut short", message);
     bytes.resize(filled + static_cast<size_t>(count));

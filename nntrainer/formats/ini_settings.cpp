@@ -119,9 +119,12 @@ std::vector<Setting> SettingsReader::take() {
     const std::string section = std::to_string(settings.size());
     const char *entry = nullptr; // "<section>:<key>"
     iniparser_getseckeys(entries.get(), section.c_str(), &entry);
+    // It goes on without the strings that it could not allocate.
+    const char *value = entry ? iniparser_getstring(entries.get(), entry, nullptr) : nullptr;
+    if (!value)
+      throw std::bad_alloc{};
     // iniparser's lower case follows the locale, and a Turkish one leaves "I" as it is.
-    settings.push_back({lower_case(entry + section.size() + 1),
-                        statement.withheld.value_or(iniparser_getstring(entries.get(), entry, "")),
+    settings.push_back({lower_case(entry + section.size() + 1), statement.withheld.value_or(value),
                         statement.line});
   }
   return settings;

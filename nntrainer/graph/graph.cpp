@@ -137,9 +137,9 @@ private:
               .place = layer.section.place(),
               .origin = layer.origin,
               .layer = std::move(layer.layer),
-              .inputs = inputs,
               .trainable = layer.options.trainable,
               .frozen = layer.options.frozen};
+    node.inputs = inputs; // if this threw within the braces, g++ 12 would destroy `spec` twice
     if (options.clip_grad_by_norm)
       layer.options.clip_grad_by_norm = *options.clip_grad_by_norm;
 
@@ -209,8 +209,8 @@ private:
               .type = "reorder",
               .origin = source,
               .layer = make_reorder(from.layout, layout),
-              .inputs = {edge},
               .is_reorder = true};
+    node.inputs = {edge};
     declare(node, false, 1, {});
     const size_t index = add_node(std::move(node));
     return reorders.emplace(edge, graph.nodes[index].outputs[0])->second;

@@ -1,5 +1,6 @@
 #include "nntrainer/models/budget.h"
 
+#include "nntrainer/base/machine_memory.h"
 #include "nntrainer/graph/costs.h"
 #include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/models/streaming.h"
@@ -17,6 +18,11 @@ Budget unlimited(const Model &model, bool training) {
   return {{std::shared_ptr<void>{}, &model.graph},
           model.plan_options(training),
           std::vector<bool>(model.graph.weights.size())};
+}
+
+std::string run_of(const Model &model, bool training) {
+  return fmt::format("{} {} this model", model.description.model.place(),
+                     training ? "training" : "running");
 }
 
 struct Candidate {
@@ -59,6 +65,10 @@ public:
             !best || is_better(next, *best))
           best = std::move(next);
       }
+      // If single samples do not fit either, no piece between will.
+      if (budget->graph == whole.graph && !fits(*best) && may_split(whole))
+        if (Candidate least = fitted(in_pieces({{}, whole.options, streamable}, 1)); !fits(least))
+          return is_better(least, *best) ? least : *best;
     }
     return *best;
   }
@@ -70,16 +80,24 @@ private:
     return fits(a) && fits(b) ? a.cost < b.cost : a.footprint.bytes() < b.footprint.bytes();
   }
 
-  /// The next smaller of the pieces that divide the batch evenly.
-  std::optional<Budget> split(Budget budget) const {
+  bool may_split(const Budget &budget) const {
     const auto needs_whole_batch = [](const Node &node) { return node.spec.needs_whole_batch; };
-    const size_t batch = model.graph.batch_size, most = budget.graph->batch_size * 3 / 4;
-    if (most == 0 || (training && std::ranges::any_of(model.graph.nodes, needs_whole_batch)))
-      return std::nullopt;
-    budget.graph =
-        std::make_shared<Graph>(model.graph_for(divide_up(batch, divide_up(batch, most))));
+    return budget.graph->batch_size > 1 &&
+           !(training && std::ranges::any_of(model.graph.nodes, needs_whole_batch));
+  }
+
+  Budget in_pieces(Budget budget, size_t samples) const {
+    budget.graph = std::make_shared<Graph>(model.graph_for(samples));
     budget.options.hold_clipped_gradients = false;
     return budget;
+  }
+
+  /// The next smaller of the pieces that divide the batch evenly.
+  std::optional<Budget> split(const Budget &budget) const {
+    if (!may_split(budget))
+      return std::nullopt;
+    const size_t batch = model.graph.batch_size, most = budget.graph->batch_size * 3 / 4;
+    return in_pieces(budget, divide_up(batch, divide_up(batch, most)));
   }
 
   bool sums_gradients(const Budget &budget) const {
@@ -174,6 +192,28 @@ private:
   size_t trained_bytes = 0;
 };
 
+/// Far more than a run takes, and far quicker to find than a plan.
+size_t generous_bytes(const Model &model) {
+  constexpr size_t copies = 8; // a value, its gradient, their sums, repeats, moments and batches
+  size_t elements = 0;
+  for (const Node &node : model.graph.nodes)
+    for (const SlotSpec &slot : node.spec.slots)
+      elements = std::min(elements + slot.shape.elements(), SIZE_MAX / 64);
+  return copies * elements * sizeof(float) + model.cpu.threads() * Cpu::workspace_bytes;
+}
+
+void check_machine(const Model &model, bool training, const Footprint &footprint) {
+  size_t bytes = footprint.bytes();
+  if (model.has_weights()) {
+    // Those that the run only reads are in memory already, or the system pages them from a file.
+    bytes -= footprint.weights;
+    for (const Weight &weight : model.graph.weights)
+      bytes += training && weight.trains ? working_bytes(weight, true) : 0;
+  }
+  check_machine_holds(bytes, run_of(model, training),
+                      "try a memory limit, a smaller batch or a smaller model");
+}
+
 } // namespace
 
 TensorStore Budget::load(Cpu &cpu, TensorStore weights) const {
@@ -184,17 +224,17 @@ TensorStore Budget::load(Cpu &cpu, TensorStore weights) const {
 }
 
 Budget budget_for(const Model &model, bool training) {
-  if (!model.may_stream())
+  if (!model.may_stream() && machine_holds(generous_bytes(model)))
     return unlimited(model, training);
   const Search search{model, training};
   Candidate best = search.best();
   if (!search.fits(best)) {
     const size_t kilobytes = divide_up(best.footprint.bytes(), 1024);
-    fail("{} {} this model needs a memory limit of at least {}", model.description.model.place(),
-         training ? "training" : "running",
+    fail("{} needs a memory limit of at least {}", run_of(model, training),
          kilobytes < 100'000 ? fmt::format("{}K", kilobytes)
                              : fmt::format("{}M", divide_up(kilobytes, 1024)));
   }
+  check_machine(model, training, best.footprint);
   return std::move(best.budget);
 }
 

@@ -19,6 +19,8 @@ public:
   template <class Read> void add_parts(const Read &read) {
     const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state{XXH3_createState(),
                                                                          XXH3_freeState};
+    if (!state)
+      throw std::bad_alloc{};
     XXH3_64bits_reset_withSeed(state.get(), value);
     read([&](std::span<const std::byte> part) {
       XXH3_64bits_update(state.get(), part.data(), part.size());

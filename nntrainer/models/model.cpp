@@ -1,5 +1,6 @@
 #include "nntrainer/models/model.h"
 
+#include "nntrainer/base/machine_memory.h"
 #include "nntrainer/data/memory_dataset.h"
 #include "nntrainer/formats/ini.h"
 #include "nntrainer/graph/weight_forms.h"
@@ -23,6 +24,21 @@ GraphOptions graph_options(GraphOptions options, const Environment &environment)
 ImageFit image_fit_of(const Description &description, const Terminal &input) {
   const auto section = std::ranges::find(description.layers, input.name, &Section::name);
   return SectionReader{*section}.read<ImageFit>(image_fit_properties);
+}
+
+/// What adopting these weights allocates. The others are used where they lie.
+size_t new_bytes(const Graph &graph, const TensorStore &weights) {
+  size_t bytes = 0;
+  for (size_t index = 0; index < graph.weights.size(); ++index) {
+    const Weight &weight = graph.weights[index];
+    if (index >= weights.size() || !weights[index])
+      bytes += bytes_of(DataType::FP32, weight.spec.shape.elements());
+    else if (const HeldTensor &held = weights[index];
+             held.tensor.type() != weight.type ||
+             (weight.type != DataType::FP32 && weight.spec.is_multiplied() && !held.packed))
+      bytes += resting_bytes(weight);
+  }
+  return bytes;
 }
 
 } // namespace
@@ -81,6 +97,9 @@ const std::vector<std::string> &Model::class_names() const {
 }
 
 void Model::adopt(Snapshot loaded) {
+  check_machine_holds(new_bytes(graph, loaded.weights),
+                      description.model.place() + " holding the weights",
+                      "under a memory limit, those of a file can stay in it");
   initialize_missing(loaded.weights, graph, Random{environment.seed}.fork("weights"));
   for (size_t index = 0; const Weight &weight : graph.weights) {
     HeldTensor &held = loaded.weights[index++];

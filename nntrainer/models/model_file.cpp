@@ -138,9 +138,11 @@ Snapshot ModelFile::snapshot(const Graph &graph, const LeaveInFile &leave, Froze
 
 void ModelFile::write(Cpu &cpu, const std::string &path, const Description &description,
                       const Graph &graph, const Snapshot &snapshot) {
-  GgufFile::Metadata metadata{{architecture_key, std::string{architecture}},
-                              {version_key, version},
-                              {description_key, print_ini(portable(description))}};
+  // No value is copied: libstdc++ 12 crashes if that fails within a variant.
+  GgufFile::Metadata metadata;
+  metadata[architecture_key] = std::string{architecture};
+  metadata[version_key] = version;
+  metadata[description_key] = print_ini(portable(description));
   if (!snapshot.class_names.empty())
     metadata[classes_key] = snapshot.class_names;
 
@@ -166,10 +168,11 @@ void ModelFile::write(Cpu &cpu, const std::string &path, const Description &desc
   metadata[checksums_key] = checksums;
   metadata[metadata_checksum_key] = checksum_of(metadata);
 
-  write_gguf(path, std::vector<std::pair<std::string, GgufValue>>{metadata.begin(), metadata.end()},
-             tensors, [&](size_t index, AtomicFile &out) {
-               read(index, [&](std::span<const std::byte> part) { out.write(part); });
-             });
+  const std::vector<std::pair<std::string, GgufValue>> entries{std::move_iterator{metadata.begin()},
+                                                               std::move_iterator{metadata.end()}};
+  write_gguf(path, entries, tensors, [&](size_t index, AtomicFile &out) {
+    read(index, [&](std::span<const std::byte> part) { out.write(part); });
+  });
 }
 
 } // namespace nntrainer

@@ -1,5 +1,6 @@
 #include "nntrainer/models/trainer.h"
 
+#include "nntrainer/base/output_claim.h"
 #include "nntrainer/models/inference.h"
 #include "nntrainer/models/resume.h"
 #include "nntrainer/models/training_step.h"
@@ -25,6 +26,8 @@ public:
       warn(fmt::format("nothing to train: {} done, and the last epoch is {}",
                        count_of(progress().epochs, "epoch"), job.epochs));
       save(job.out);
+      if (job.resume && !job.out.empty()) // a kill may have come between the two
+        save(settings.save_path);
     }
     while (progress().epochs < job.epochs && !has_stalled() && !result.interrupted)
       run_epoch();
@@ -46,13 +49,15 @@ private:
   void prepare() {
     if (const std::string lack = model.lacks_for_training(); !lack.empty())
       fail("{}", lack);
-    if (!job.out.empty())
+    budget_for(model, true);
+    if (!job.out.empty()) {
       format_of(job.out);
+      claim.emplace(job.out);
+    }
     for (const std::string &path : {job.out, settings.save_path, settings.save_best_path})
       if (!path.empty())
         check_writable(model, path, checkpoint_format(path));
     warn_of_quantized_weights();
-    budget_for(model, true);
 
     choose_starting_point(model, job.resume, job.out);
     model.has_trained = true;
@@ -244,6 +249,7 @@ private:
   Model &model;
   const Settings &settings;
   const TrainingJob &job;
+  std::optional<OutputClaim> claim;
   std::shared_ptr<const Dataset> train_data, valid_data, test_data;
   std::unique_ptr<FeatureCache> cache;
   bool has_tried_caching = false;

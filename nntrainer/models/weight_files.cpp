@@ -1,5 +1,7 @@
 #include "nntrainer/models/weight_files.h"
 
+#include "nntrainer/base/free_space.h"
+#include "nntrainer/base/machine_memory.h"
 #include "nntrainer/formats/bin_tensor.h"
 #include "nntrainer/formats/nntrainer_bin.h"
 #include "nntrainer/formats/safetensors.h"
@@ -11,7 +13,34 @@
 namespace nntrainer {
 namespace {
 
+size_t weight_bytes(const Graph &graph) {
+  size_t bytes = 0;
+  for (const Weight &weight : graph.weights)
+    bytes += resting_bytes(weight);
+  return bytes;
+}
+
+/// Headers and the like come on top.
+size_t least_checkpoint_bytes(const Model &model, FileFormat format) {
+  const auto &optimization = model.settings.optimization;
+  const bool keeps_state =
+      optimization &&
+      (format == FileFormat::Gguf || (format == FileFormat::Bin && optimization->type == "adam"));
+  size_t bytes = weight_bytes(model.graph);
+  for (const Weight &weight : model.graph.weights)
+    if (keeps_state && weight.trains)
+      bytes += optimization->optimizer->state_names().size() * working_bytes(weight, true);
+  return bytes;
+}
+
+void check_machine_reads(const std::string &path, size_t bytes) {
+  check_machine_holds(bytes, path + ": reading it",
+                      "a .gguf file can be streamed under a memory limit");
+}
+
 Snapshot read_bin_snapshot(Model &model, const std::string &path) {
+  if (!model.may_stream())
+    check_machine_reads(path, weight_bytes(model.graph));
   BinContent content =
       read_bin(model.cpu, path, model.graph, model.settings.bin_layout, model.streaming_from(path));
   Snapshot snapshot{std::move(content.weights)};
@@ -53,12 +82,18 @@ void leave_floats(const Graph &graph, const std::string &path, const LeaveInFile
 
 Snapshot read_safetensors_snapshot(Model &model, const std::string &path) {
   const auto file = std::make_shared<SafetensorsFile>(path);
+  const auto is_half = [](const Tensor &tensor) {
+    return tensor.type() == DataType::FP16 || tensor.type() == DataType::BF16;
+  };
+  size_t widened_bytes = 0;
+  for (const auto &[name, tensor] : file->tensors())
+    widened_bytes += is_half(tensor) ? bytes_of(DataType::FP32, tensor.elements()) : 0;
+  check_machine_reads(path, widened_bytes);
+
   std::vector<NamedWeight> weights;
-  for (const auto &[name, tensor] : file->tensors()) {
-    const bool is_half = tensor.type() == DataType::FP16 || tensor.type() == DataType::BF16;
-    weights.push_back(
-        {name, recast(model.cpu, {tensor, file}, is_half ? DataType::FP32 : tensor.type())});
-  }
+  for (const auto &[name, tensor] : file->tensors())
+    weights.push_back({name, recast(model.cpu, {tensor, file},
+                                    is_half(tensor) ? DataType::FP32 : tensor.type())});
   Snapshot snapshot{at_place(path + ":", [&] { return weights_by_name(model.graph, weights); })};
   if (const LeaveInFile leave = model.streaming_from(path))
     leave_floats(model.graph, path, leave, snapshot.weights);
@@ -118,7 +153,7 @@ void check_writable(Model &model, const std::string &path, FileFormat format) {
     check_exportable(model, path);
   if (format == FileFormat::Safetensors)
     expect_safetensors(path);
-  const AtomicFile never_committed{path};
+  check_room_for(path, least_checkpoint_bytes(model, format));
 }
 
 } // namespace nntrainer

@@ -1,11 +1,15 @@
 #include "nntrainer/base/file.h"
+#include "nntrainer/base/output_claim.h"
 
 #include "test/support/errors.h"
 #include "test/support/files.h"
 
 #include <sys/stat.h>
 
+#include <atomic>
+#include <barrier>
 #include <filesystem>
+#include <thread>
 
 namespace nntrainer::test {
 namespace {
@@ -90,6 +94,58 @@ TEST_F(File, AReplacedFileStaysPrivate) {
   fs::permissions(path, owner_only);
   AtomicFile{path}.commit();
   EXPECT_EQ(fs::status(path).permissions(), owner_only);
+}
+
+TEST_F(File, OnlyTheAbandonedDraftsOfAFileAreRemoved) {
+  const std::string abandoned = folder.write("a.bin.77-0.partial", "half");
+  for (const char *other : {"a.bin.partial", "a.bin.mine.partial", "b.bin.77-0.partial"})
+    folder.write(other, "");
+  AtomicFile{path}.commit();
+  EXPECT_FALSE(fs::exists(abandoned));
+  EXPECT_EQ(files_in_folder(), 4);
+}
+
+TEST_F(File, AnAtomicFileMayHaveTheLongestName) {
+  const std::string longest = folder.path(std::string(255, 'a'));
+  AtomicFile{longest}.commit();
+  EXPECT_TRUE(fs::exists(longest));
+}
+
+TEST_F(File, WritersOfOneFileNeverMix) {
+  const auto rewrite = [&](const std::string &half) {
+    for (int round = 0; round < 20; ++round) {
+      AtomicFile file{path};
+      file.write(half);
+      file.write(half);
+      file.commit();
+      const std::string found = read_file(path);
+      EXPECT_TRUE(found == "aa" || found == "bbbb") << found;
+    }
+  };
+  {
+    const std::jthread other{rewrite, "a"};
+    rewrite("bb");
+  }
+  EXPECT_EQ(files_in_folder(), 1);
+}
+
+TEST_F(File, OfTwoClaimsAtOnceJustOneHolds) {
+  constexpr int rounds = 200;
+  std::atomic<int> held = 0;
+  std::barrier together{2};
+  const auto contend = [&] {
+    for (int round = 0; round < rounds; ++round) {
+      std::optional<OutputClaim> claim;
+      together.arrive_and_wait();
+      held += !fails_with([&] { claim.emplace(path); }, {path, "another run"});
+      together.arrive_and_wait();
+    }
+  };
+  {
+    const std::jthread other{contend};
+    contend();
+  }
+  EXPECT_EQ(held, rounds);
 }
 
 } // namespace

@@ -3,6 +3,7 @@ test_programs += {
     'aligned_buffer_test.cpp',
     'core_count_test.cpp',
     'file_test.cpp',
+    'machine_memory_test.cpp',
     'profiler_test.cpp',
     'property_test.cpp',
     'random_test.cpp',

@@ -1,10 +1,16 @@
 run_pytest = find_program('run_pytest')
 
+# A sanitizer's own library must be loaded first.
+injector = []
+if get_option('b_sanitize') == 'none'
+  injector += shared_module('fault_injector', 'fault_injector.cpp')
+endif
+
 parts = [
   'bad_input', 'commands', 'compatibility', 'edge_cases', 'everyday_files', 'everyday_images',
-  'export', 'finetune', 'generation', 'image_settings', 'manual', 'memory', 'models', 'pretrained',
-  'published', 'quantization', 'report', 'signals', 'tokenize', 'transfer', 'transfer_application',
-  'usage',
+  'export', 'faults', 'finetune', 'generation', 'image_settings', 'manual', 'memory', 'models',
+  'pretrained', 'published', 'quantization', 'report', 'saving', 'signals', 'tokenize', 'transfer',
+  'transfer_application', 'usage',
 ]
 foreach part : parts
   name = 'command_' + part
@@ -14,10 +20,11 @@ foreach part : parts
     args: [files('test_@0@.py'.format(part)), '--junit-xml=@0@.xml'.format(name)],
     env: {
       'NNTR': nntr_command.full_path(),
+      'NNTR_FAULT_INJECTOR': injector.length() > 0 ? injector[0].full_path() : '',
       'NNTR_TOKENIZE_MANY': tokenize_many.full_path(),
       'NNTR_VENV': meson.project_build_root() / 'venv',
     },
-    depends: [nntr_command, manual, personalize, tokenize_many],
+    depends: [nntr_command, injector, manual, personalize, tokenize_many],
     timeout: 600,
   )
 endforeach

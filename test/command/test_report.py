@@ -99,7 +99,7 @@ def page():
         for group in svg.all("g"):
             points = svg.curve(group.attributes["class"])
             assert ((points >= 0) & (points <= size)).all()
-    assert not [name for name in os.listdir() if name.endswith(".tmp")]
+    assert not [name for name in os.listdir() if name.endswith(".partial")]
     return root
 
 

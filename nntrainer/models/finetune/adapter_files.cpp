@@ -1,5 +1,6 @@
 #include "nntrainer/models/finetune/adapter_files.h"
 
+#include "nntrainer/base/output_claim.h"
 #include "nntrainer/formats/gguf.h"
 #include "nntrainer/formats/safetensors.h"
 #include "nntrainer/models/pretrained/file_tensors.h"
@@ -17,6 +18,33 @@ namespace {
 
 constexpr std::string_view peft_config = "adapter_config.json",
                            peft_weights = "adapter_model.safetensors";
+
+// A folder's two files must change together. A save writes both under their next names, the
+// configuration last, and then renames them. Once that configuration is there, the new pair counts.
+std::string next_path(const std::string &folder, std::string_view name) {
+  return path_in(folder, name) + ".next";
+}
+
+std::string current_path(const std::string &folder, std::string_view name) {
+  std::error_code ignored;
+  const bool is_pending = std::filesystem::exists(next_path(folder, peft_config), ignored) &&
+                          std::filesystem::exists(next_path(folder, name), ignored);
+  return is_pending ? next_path(folder, name) : path_in(folder, name);
+}
+
+void finish_saving(const std::string &folder) {
+  namespace fs = std::filesystem;
+  for (const std::string_view name : {peft_weights, peft_config}) {
+    const std::string from = current_path(folder, name), to = path_in(folder, name);
+    if (from == to)
+      continue;
+    std::error_code error;
+    if (const fs::file_status old = fs::status(to, error); fs::exists(old))
+      fs::permissions(from, old.permissions(), error);
+    if (fs::rename(from, to, error); error)
+      fail("{}: cannot write: {}", to, error.message());
+  }
+}
 
 /// How a format names and orders what an adapter has for one matrix.
 struct Format {
@@ -85,9 +113,9 @@ Adapter read_gguf_adapter(const std::string &path, const Pretrained &base) {
 
 Adapter read_peft_adapter(const std::string &folder, const Pretrained &base) {
   for (const std::string_view name : {peft_config, peft_weights})
-    if (!find_file(folder, name))
+    if (std::error_code ignored; !std::filesystem::exists(current_path(folder, name), ignored))
       fail("{}: an adapter's folder needs {}", folder, name);
-  const JsonObject config = JsonObject::read(path_in(folder, peft_config));
+  const JsonObject config = JsonObject::read(current_path(folder, peft_config));
   if (config.get<std::string>("peft_type") != "LORA")
     config.refuse("peft_type", "only LORA is supported");
   if (config.find<bool>("use_dora").value_or(false))
@@ -101,7 +129,7 @@ Adapter read_peft_adapter(const std::string &folder, const Pretrained &base) {
   const bool is_stabilized = config.find<bool>("use_rslora").value_or(false);
 
   FileTensors tensors{folder};
-  tensors.add_safetensors(path_in(folder, peft_weights));
+  tensors.add_safetensors(current_path(folder, peft_weights));
   // It depends on the class that PEFT wrapped.
   Format format = Format::peft(usual_prefix(*base.hyperparameters));
   for (const WeightSite &site : adaptable_sites(base))
@@ -164,10 +192,13 @@ void write_peft_adapter(const std::string &folder, const Adapter &adapter, const
 
   if (std::error_code error; !std::filesystem::create_directory(folder, error) && error)
     fail("{}: cannot make the folder: {}", folder, error.message());
-  AtomicFile file{path_in(folder, peft_config)};
+  const OutputClaim claim{path_in(folder, peft_config)};
+  finish_saving(folder); // of a run that was killed
+  AtomicFile file{next_path(folder, peft_config)};
   file.write(config.dump(2) + "\n");
-  write_safetensors(path_in(folder, peft_weights), tensors.named);
+  write_safetensors(next_path(folder, peft_weights), tensors.named);
   file.commit();
+  finish_saving(folder);
 }
 
 } // namespace

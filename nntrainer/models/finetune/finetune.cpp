@@ -1,5 +1,8 @@
 #include "nntrainer/models/finetune/finetune.h"
 
+#include "nntrainer/base/free_space.h"
+#include "nntrainer/base/machine_memory.h"
+#include "nntrainer/base/output_claim.h"
 #include "nntrainer/formats/ini.h"
 #include "nntrainer/models/checksum.h"
 #include "nntrainer/models/finetune/adapter_files.h"
@@ -25,10 +28,15 @@ size_t context_of(const Pretrained &base, size_t wanted) {
   return wanted > 0 ? wanted : std::min(usual_context, base.context);
 }
 
-std::string state_path_of(std::string out) {
+std::string without_final_slashes(std::string out) {
   while (out.ends_with('/'))
     out.pop_back();
-  return out.empty() ? out : out + ".state";
+  return out;
+}
+
+std::string state_path_of(const std::string &out) {
+  const std::string name = without_final_slashes(out);
+  return name.empty() ? name : name + ".state";
 }
 
 void check_output(const std::string &out, const Pretrained &base, bool is_adapter) {
@@ -42,6 +50,8 @@ void check_output(const std::string &out, const Pretrained &base, bool is_adapte
     fail("{}: a whole model is written as .gguf", out);
   else if (format_named_by(out) || (fs::exists(out, ignored) && !fs::is_directory(out, ignored)))
     fail("{}: an adapter is written as .gguf, or as a folder", out);
+  else if (fs::is_directory(out, ignored))
+    AtomicFile{out + "/adapter_config.json"};
   AtomicFile{state_path_of(out)};
 }
 
@@ -116,36 +126,51 @@ private:
         read_text_samples(path, files, context, model.environment.warn), context, path);
   }
 
+  size_t trained_bytes() const {
+    size_t bytes = 0;
+    for (const Weight &weight : model.graph.weights)
+      bytes += weight.trains ? bytes_of(DataType::FP32, weight.spec.shape.elements()) : 0;
+    return bytes;
+  }
+
+  size_t optimizer_states() const {
+    return model.settings.optimization->optimizer->state_names().size();
+  }
+
   /// Returns what is left for the weights. A byte of the arena spares more time than a byte of
   /// weights, so the arena is served first.
   size_t plan_memory() {
     PlanOptions &plan = model.training_plan;
     plan.recompute_cheap = true;
     plan.narrow_saved = Plan{model.graph, plan}.arena_bytes > small_arena_bytes;
+
+    const WeightBytes weights = weight_bytes(model.cpu, model.graph, files);
+    const size_t optimizer =
+        trained_bytes() * (optimizer_states() + (model.settings.accumulation_steps > 1 ? 1 : 0));
+    const size_t unlimited = weights.most + optimizer + Plan{model.graph, plan}.arena_bytes;
+    check_machine_holds(job.memory_limit > 0 ? std::min(unlimited, job.memory_limit) : unlimited,
+                        files.path + ": fine-tuning this model",
+                        "try a memory limit below that, or a smaller context, batch or rank");
     if (job.memory_limit == 0)
       return SIZE_MAX;
 
-    size_t trained = 0;
-    for (const Weight &weight : model.graph.weights)
-      trained += weight.trains ? bytes_of(DataType::FP32, weight.spec.shape.elements()) : 0;
-    const size_t copies = model.settings.optimization->optimizer->state_names().size() +
-                          (model.settings.accumulation_steps > 1 ? 1 : 0);
-    const size_t least_weights = weight_bytes(model.cpu, model.graph, files).least;
     const size_t least_arena = least_arena_bytes(model.graph, plan);
     const size_t fixed = std::max(resident_bytes(), job.resident_before) - job.resident_before +
-                         program_bytes + model.cpu.threads() * Cpu::workspace_bytes +
-                         copies * trained;
-    if (const size_t least = fixed + least_weights + least_arena; job.memory_limit < least)
+                         program_bytes + model.cpu.threads() * Cpu::workspace_bytes + optimizer;
+    if (const size_t least = fixed + weights.least + least_arena; job.memory_limit < least)
       // What is resident varies a little from run to run.
       fail("{}: fine-tuning cannot run in {} bytes; it needs a memory limit of at least {}M, or a "
            "smaller context, batch or rank",
            files.path, job.memory_limit, (least >> 20) + 2);
-    plan.arena_limit = job.memory_limit - fixed - least_weights;
+    plan.arena_limit = job.memory_limit - fixed - weights.least;
     return job.memory_limit - fixed - Plan{model.graph, plan}.arena_bytes;
   }
 
   void load() {
-    Snapshot start{load_weights(model.cpu, model.graph, files, plan_memory())};
+    const size_t weight_budget = plan_memory();
+    if (!state_path.empty())
+      check_room_for(state_path, trained_bytes() * (1 + optimizer_states()));
+    Snapshot start{load_weights(model.cpu, model.graph, files, weight_budget)};
     if (job.resume && state_path.empty())
       fail("there is no run to resume: name the file that it was saved to");
     if (job.resume && std::filesystem::exists(state_path))
@@ -258,8 +283,11 @@ Finetuned finetune(Pretrained base, Adapter adapter, const Environment &environm
                    const FinetuneJob &job) {
   if (adapter.empty())
     check_floats(base);
-  if (!job.out.empty())
+  std::optional<OutputClaim> claim;
+  if (!job.out.empty()) {
     check_output(job.out, base, !adapter.empty());
+    claim.emplace(without_final_slashes(job.out));
+  }
   return Finetuning{std::move(base), std::move(adapter), environment, job}.run();
 }
 

@@ -1,5 +1,7 @@
 #include "nntrainer/models/language/decoder.h"
 
+#include "nntrainer/base/machine_memory.h"
+
 #include <algorithm>
 
 namespace nntrainer {
@@ -85,6 +87,9 @@ Executor &Decoder::loaded() {
   if (executor)
     return *executor;
   check_memory();
+  // The cache is left out, as it takes memory only for the tokens that come.
+  check_machine_holds(working_bytes + weight_budget, files.path + ": running this model",
+                      "try a memory limit, or a narrower type");
   const TensorStore weights = load_weights(model.cpu, model.graph, files, weight_budget, matrices);
   for (size_t index = 0; index < weights.size() && options.memory_limit == 0; ++index)
     if (weights[index].packed)

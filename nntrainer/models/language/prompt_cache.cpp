@@ -1,5 +1,6 @@
 #include "nntrainer/models/language/prompt_cache.h"
 
+#include "nntrainer/base/free_space.h"
 #include "nntrainer/formats/gguf.h"
 #include "nntrainer/formats/ini.h"
 #include "nntrainer/models/checksum.h"
@@ -133,6 +134,7 @@ size_t start_from_cache(Decoder &decoder, std::span<const TokenId> tokens,
   }
   if (stored == tokens.size())
     return stored;
+  check_room_for(path, 0);
   const size_t known = decoder.keep_start_of(tokens);
   decoder.append(tokens.subspan(known), tokens.size(), [](size_t, const Tensor &) {});
   save(decoder, path, model);

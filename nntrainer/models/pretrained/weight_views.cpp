@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -33,6 +34,11 @@ Cpu &this_thread() {
 HeldTensor map_part(const InputFile &file, size_t offset, const Shape &shape, DataType type) {
   static const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
   const size_t lead = offset % page, size = lead + bytes_of(type, shape.elements());
+  // Touching a page that the file has lost since it was opened would raise SIGBUS.
+  if (struct stat now{};
+      fstat(file.descriptor(), &now) == 0 && static_cast<size_t>(now.st_size) < file.size())
+    fail("{}: the file has shrunk from {} to {} bytes while in use", file.path(), file.size(),
+         now.st_size);
   void *start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE,
                      file.descriptor(), static_cast<off_t>(offset - lead));
   if (start == MAP_FAILED)
