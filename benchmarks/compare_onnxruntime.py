@@ -80,7 +80,9 @@ def main() -> None:
         return
 
     files = arguments.files or [exported(name, ROOT / "build/onnx") for name in MODELS]
-    print("| Model | Ours, ms | ONNX Runtime, ms | Speed-up | By round | Resident MiB: ours | Its |")
+    print(
+        "| Model | Ours, ms | ONNX Runtime, ms | Speed-up | By round | Resident MiB: ours | Its |"
+    )
     print("|---|---|---|---|---|---|---|")
     for path in files:
         print(compare(path, arguments), flush=True)

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Exports PyTorch models in several ways, and compares the imported models' outputs with ONNX
 Runtime's, and their gradients with PyTorch's. It needs torch, onnx, onnxscript, onnxruntime,
-safetensors, timm and transformers."""
+safetensors, timm, torchvision and transformers."""
 
 import argparse
 import json
@@ -56,11 +56,15 @@ def fold_batch_norms(model: Any, inputs: list[Any]) -> None:
         if id(given[0]) in made_by:
             conv = made_by[id(given[0])][0]
             statistics = norm.running_mean, norm.running_var, norm.eps, norm.weight, norm.bias
-            conv.weight, conv.bias = nn.utils.fuse_conv_bn_weights(conv.weight, conv.bias, *statistics)
+            conv.weight, conv.bias = nn.utils.fuse_conv_bn_weights(
+                conv.weight, conv.bias, *statistics
+            )
             norm.forward = getattr(norm, "act", nn.Identity()).forward
 
     hooks = [m.register_forward_hook(note) for m in model.modules() if isinstance(m, nn.Conv2d)]
-    hooks += [m.register_forward_pre_hook(fold) for m in model.modules() if isinstance(m, nn.BatchNorm2d)]
+    hooks += [
+        m.register_forward_pre_hook(fold) for m in model.modules() if isinstance(m, nn.BatchNorm2d)
+    ]
     model(*inputs)
     for hook in hooks:
         hook.remove()
@@ -95,7 +99,14 @@ def write_export(model: Any, case: Case, export: Export, path: Path) -> None:
     elif not export.batch:
         options["dynamic_axes"] = free
     torch.onnx.export(
-        model, inputs, path, dynamo=export.dynamo, opset_version=export.opset, input_names=names, verbose=False, **options
+        model,
+        inputs,
+        path,
+        dynamo=export.dynamo,
+        opset_version=export.opset,
+        input_names=names,
+        verbose=False,
+        **options,
     )
 
 
@@ -136,7 +147,9 @@ class Check:
         self.gradients = torch.cat([p.grad.flatten() for p in trained]).numpy()
 
     def nntr(self, *arguments: str) -> str:
-        result = subprocess.run([self.program, *arguments], cwd=self.folder, capture_output=True, text=True)
+        result = subprocess.run(
+            [self.program, *arguments], cwd=self.folder, capture_output=True, text=True
+        )
         if result.returncode != 0:
             raise RuntimeError(result.stderr.strip())
         return result.stdout
@@ -146,7 +159,13 @@ class Check:
         (self.folder / "model.ini").write_text(self.nntr("inspect", file, "--ini"))
         self.nntr("convert", file, "before.safetensors")
         self.nntr(
-            "predict", "model.ini", "--weights=before.safetensors", "--set=model.batch_size=2", "--out=output.npy", "--data", *self.files
+            "predict",
+            "model.ini",
+            "--weights=before.safetensors",
+            "--set=model.batch_size=2",
+            "--out=output.npy",
+            "--data",
+            *self.files,
         )
         expected = runtime_outputs(self.folder / file, self.case, self.inputs, export.batch or 2)
         error = np.load(self.folder / "output.npy").reshape(expected.shape) - expected
@@ -156,13 +175,27 @@ class Check:
         """And the share of PyTorch's weights that was compared. Exporters rename and rearrange
         weights, so each is found by its value. One step of SGD reveals our gradients."""
         rate = 1000
-        settings = ["model.loss=mse", f"model.batch_size={SAMPLES}", "optimizer.type=sgd", f"optimizer.learning_rate={rate}"]
+        settings = [
+            "model.loss=mse",
+            f"model.batch_size={SAMPLES}",
+            "optimizer.type=sgd",
+            f"optimizer.learning_rate={rate}",
+        ]
         layers = json.loads(self.nntr("inspect", file, "--json"))["layers"]
         # In training they would take the batch's statistics, and PyTorch's model does not.
         frozen = [layer["name"] for layer in layers if layer["type"] == "batch_normalization"]
         settings += [f"{name}.frozen=true" for name in frozen]
         flags = [f"--set={setting}" for setting in settings]
-        self.nntr("train", file, *flags, "--epochs=1", "--out=after.safetensors", "--train", *self.files, "target.npy")
+        self.nntr(
+            "train",
+            file,
+            *flags,
+            "--epochs=1",
+            "--out=after.safetensors",
+            "--train",
+            *self.files,
+            "target.npy",
+        )
         before, after = (load_file(self.folder / f"{n}.safetensors") for n in ("before", "after"))
         names = [name for name in before if name.rpartition(".")[0] not in frozen]
         weights = np.concatenate([before[name].ravel() for name in names])
@@ -171,7 +204,9 @@ class Check:
         # Weights that have one value by chance are compared by the sum of their gradients.
         values, places = np.unique(np.concatenate([weights, self.weights]), return_inverse=True)
         ours, theirs = np.split(places, [weights.size])
-        shared = np.bincount(ours, minlength=values.size) == np.bincount(theirs, minlength=values.size)
+        shared = np.bincount(ours, minlength=values.size) == np.bincount(
+            theirs, minlength=values.size
+        )
         expected = np.bincount(theirs, self.gradients, values.size)[shared]
         error = np.bincount(ours, gradients, values.size)[shared] - expected
         return float(np.linalg.norm(error) / np.linalg.norm(expected)), float(shared[theirs].mean())
@@ -191,7 +226,10 @@ class Check:
             print("FAILED", error)
             return False
         holds = output <= OUTPUT_TOLERANCE and gradient <= GRADIENT_TOLERANCE
-        print(f"outputs {output:.0e}  gradients {gradient:.0e} of {share:4.0%}", "" if holds else "FAILED")
+        print(
+            f"outputs {output:.0e}  gradients {gradient:.0e} of {share:4.0%}",
+            "" if holds else "FAILED",
+        )
         return holds
 
 
@@ -200,7 +238,9 @@ def main() -> int:
     parser.add_argument("models", nargs="*", default=list(CASES), help=", ".join(CASES))
     parser.add_argument("--exports", nargs="+", choices=list(EXPORTS), default=list(EXPORTS))
     parser.add_argument("--nntr", type=Path, default=ROOT / "build/nntr")
-    parser.add_argument("--folder", type=Path, default=ROOT / "build/onnx", help="keeps the exports")
+    parser.add_argument(
+        "--folder", type=Path, default=ROOT / "build/onnx", help="keeps the exports"
+    )
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)

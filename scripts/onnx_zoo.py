@@ -6,6 +6,7 @@ from typing import Any
 
 import timm
 import torch
+import torchvision
 import transformers
 from torch import nn
 from torch.nn import functional
@@ -83,6 +84,7 @@ def hand_written_attention(m: Any, x: Any) -> Any:
     scores = (q @ k.transpose(-2, -1)) * k.size(-1) ** -0.5
     scores = scores.masked_fill(torch.ones(length, length).tril() == 0, float("-inf"))
     mixed = (scores.softmax(-1) @ v).transpose(1, 2).reshape(batch, length, width)
+    mixed = torch.einsum("bij,bjd->bid", torch.einsum("bid,bjd->bij", x, mixed).tanh(), x)
     return m.norm(mixed).log_softmax(-1)
 
 
@@ -99,18 +101,37 @@ CASES = {
     "resnet18": Case(
         lambda: timm.create_model("resnet18.a1_in1k", pretrained=True), floats(3, 224, 224)
     ),
-    "resnext": image_model("resnext26ts", 64),
+    "regnet": image_model("regnety_002"),
+    "squeezenet": Case(lambda: torchvision.models.squeezenet1_1(num_classes=10), floats(3, 64, 64)),
+    "shufflenet": Case(
+        lambda: torchvision.models.shufflenet_v2_x0_5(num_classes=10), floats(3, 64, 64)
+    ),
+    "torchvision_vit": Case(
+        lambda: torchvision.models.VisionTransformer(32, 8, 2, 2, 16, 32, num_classes=10),
+        floats(3, 32, 32),
+    ),
     "mobilenet_v2": image_model("mobilenetv2_035"),
     "mobilenet_v3": image_model("mobilenetv3_small_050"),
     "efficientnet": image_model("efficientnet_b0", channel_multiplier=0.25, depth_multiplier=0.5),
-    "tf_efficientnet": image_model("tf_efficientnet_b0", channel_multiplier=0.25, depth_multiplier=0.5),
+    "tf_efficientnet": image_model(
+        "tf_efficientnet_b0", channel_multiplier=0.25, depth_multiplier=0.5
+    ),
     "convnext": image_model("convnextv2_atto", depths=(1, 1, 1, 1), dims=(8, 16, 24, 32)),
     "densenet": image_model("densenet121", growth_rate=8, block_config=(2, 2, 2, 2)),
     "vit": image_model("vit_tiny_patch16_224", img_size=64, depth=2, embed_dim=48),
     "swin": image_model(
-        "swin_tiny_patch4_window7_224", 32, img_size=32, window_size=4, embed_dim=12, depths=(2, 2), num_heads=(2, 3)
+        "swin_tiny_patch4_window7_224",
+        32,
+        img_size=32,
+        window_size=4,
+        embed_dim=12,
+        depths=(2, 2),
+        num_heads=(2, 3),
     ),
-    "mixer": image_model("mixer_s16_224", img_size=64, num_blocks=1, embed_dim=32),
+    "mixer": Case(
+        lambda: timm.models.MlpMixer(10, 32, num_blocks=2, embed_dim=16, patch_size=8),
+        floats(3, 32, 32),
+    ),
     "bert": text_model("bert", intermediate_size=64),
     "bert_eager": text_model("bert", "eager", intermediate_size=64),
     "distilbert": text_model("distilbert", hidden_dim=64),

@@ -1,6 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "onnx_support")
 
 from support import CLASSIFIER, run, write, write_blobs  # noqa: E402
 

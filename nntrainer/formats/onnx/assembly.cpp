@@ -25,7 +25,7 @@ std::string axis_of(const Draft &draft) {
 
 } // namespace
 
-Assembly::Assembly(Network &network, std::vector<Outlet> ends) : network{network} {
+Assembly::Assembly(Network &network, const std::vector<Outlet> &ends) : network{network} {
   name_layers(needed_for(ends));
 }
 
@@ -109,7 +109,7 @@ HeldTensor Assembly::tensor_of(const Term &weight) {
   return held;
 }
 
-ImportedModel Assembly::model(const std::vector<Output> &outputs) {
+ImportedModel Assembly::model(const std::vector<Output> &outputs, Weights weights) {
   std::vector<Outlet> ends;
   for (const auto &[name, outlet] : outputs) {
     // A model's outputs are the layers that nothing reads, in their order.
@@ -134,7 +134,7 @@ ImportedModel Assembly::model(const std::vector<Output> &outputs) {
       inputs.push_back(section.name);
     if (const auto owner = draft.weights.empty() ? std::nullopt : owner_of_weights(layer))
       section.set("shared_from", names.at(*owner));
-    else
+    else if (weights == Weights::Included)
       for (const auto &[name, weight] : draft.weights)
         result.weights.emplace_back(section.name + "." + name, tensor_of(weight));
   }

@@ -7,11 +7,13 @@
 
 namespace nntrainer::onnx {
 
+enum class Weights { Included, LeftOut };
+
 /// Turns the layers that a network needs into a description and its weights.
 class Assembly {
 public:
   /// Names the layers that lead to `ends`. So a name does not depend on where the model is cut.
-  Assembly(Network &network, std::vector<Outlet> ends);
+  Assembly(Network &network, const std::vector<Outlet> &ends);
 
   /// The first output of the layer of that name.
   std::optional<Outlet> find(const std::string &name) const;
@@ -21,7 +23,7 @@ public:
     std::string name;
     Outlet outlet;
   };
-  ImportedModel model(const std::vector<Output> &outputs);
+  ImportedModel model(const std::vector<Output> &outputs, Weights weights);
 
 private:
   std::vector<bool> needed_for(const std::vector<Outlet> &ends) const;

@@ -1,6 +1,7 @@
 #include "nntrainer/formats/onnx/import.h"
 
 #include "nntrainer/base/text.h"
+#include "nntrainer/formats/ini.h"
 #include "nntrainer/formats/onnx/assembly.h"
 #include "nntrainer/formats/onnx/terms/flows.h"
 #include "nntrainer/formats/onnx/translation.h"
@@ -10,13 +11,15 @@
 namespace nntrainer::onnx {
 namespace {
 
-constexpr int64_t oldest_opset = 11, newest_opset = 20;
+/// Where an operator was different before opset 11, it had attributes that are refused.
+constexpr int64_t newest_opset = 20;
 constexpr size_t most_nodes = 100'000;
 
 void check_limits(const File &file) {
-  if (file.opset < oldest_opset || file.opset > newest_opset)
-    fail("it has opset {}, but {} to {} are supported; export it with opset_version=18", file.opset,
-         oldest_opset, newest_opset);
+  if (file.opset < 1 || file.opset > newest_opset)
+    fail("it has opset {0}, but only those up to {1} are supported; export it with "
+         "opset_version={1}",
+         file.opset, newest_opset);
   if (file.graph.nodes.size() > most_nodes)
     fail("it has {} nodes, but at most {} are supported", file.graph.nodes.size(), most_nodes);
   if (file.graph.outputs.empty())
@@ -40,7 +43,7 @@ std::vector<Outlet> outlets_of(const Terms &terms) {
 
 /// The model under one reading of its inputs, or what stands in its way.
 std::variant<ImportedModel, Translation::Obstacles>
-attempt(const File &file, const Reading &reading, const std::string &cut) {
+attempt(const File &file, const Reading &reading, const std::string &cut, Weights weights) {
   Translation translation{file, reading};
   std::vector<std::string> ends;
   for (const Port &output : file.graph.outputs)
@@ -51,7 +54,7 @@ attempt(const File &file, const Reading &reading, const std::string &cut) {
 
   if (!cut.empty()) {
     if (const auto layer = translation.has(cut) ? std::nullopt : assembly.find(lower_case(cut)))
-      return assembly.model({{cut, *layer}});
+      return assembly.model({{cut, *layer}}, weights);
     if (translation.has(cut)) {
       ends = {cut};
       obstacles = translation.obstacles_to(ends);
@@ -68,7 +71,20 @@ attempt(const File &file, const Reading &reading, const std::string &cut) {
     at_place(fmt::format("the output \"{}\":", name), [&] {
       outputs.push_back({name, outlet_of(translation[name])});
     });
-  return assembly.model(outputs);
+  return assembly.model(outputs, weights);
+}
+
+/// A model may use the size of its batch as a number, which then shows in its layers.
+void check_is_same_for_larger_batch(const File &file, Reading reading, const std::string &cut,
+                                    const ImportedModel &model) {
+  ++reading.batch;
+  for (Input &input : reading.inputs)
+    if (input.batch_axis)
+      input.dims[*input.batch_axis] = reading.batch;
+  const auto result = attempt(file, reading, cut, Weights::LeftOut);
+  const auto *other = std::get_if<ImportedModel>(&result);
+  if (other && print_ini(other->description) != print_ini(model.description))
+    fail("it computes with the size of its batch, but samples must be independent");
 }
 
 ImportedModel import_file(const File &file, const ImportOptions &options, const Warn &warn) {
@@ -78,8 +94,10 @@ ImportedModel import_file(const File &file, const ImportOptions &options, const 
   for (const Reading &reading : readings_of(file.graph, options)) {
     if (reading.is_blind && mixes_samples)
       continue;
-    auto result = attempt(file, reading, options.cut);
+    auto result = attempt(file, reading, options.cut, Weights::Included);
     if (auto *model = std::get_if<ImportedModel>(&result)) {
+      if (reading.has_free_batch)
+        check_is_same_for_larger_batch(file, reading, options.cut, *model);
       std::ranges::for_each(reading.assumptions, warn);
       return std::move(*model);
     }

@@ -89,7 +89,8 @@ public:
       };
       if (batch.size > 1 && !std::ranges::all_of(ports, has_batch))
         continue;
-      all.push_back(reading(position, batch.size.value_or(trial_batch)));
+      all.emplace_back(reading(position, batch.size.value_or(trial_batch))).has_free_batch =
+          !batch.size;
       // Exports that call the batch free often have a 1 written into some shape.
       if (!batch.size && position == positions[0])
         all.emplace_back(reading(position, 1)).is_blind = true;
@@ -107,6 +108,10 @@ private:
     if (batch < 1 || batch > most_values)
       fail("the input \"{}\" has an axis of {}", ports[0].name, batch);
     Reading result{.batch = batch};
+    if (position > 0)
+      result.assumptions.push_back(fmt::format(
+          "its batch is axis {} of \"{}\", but data files still have their samples first",
+          *position, ports[0].name));
     std::map<std::string, int64_t> sizes;
     for (size_t index = 0; index < ports.size(); ++index) {
       const Port &port = ports[index];

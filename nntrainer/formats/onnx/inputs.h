@@ -17,6 +17,7 @@ struct Reading {
   std::vector<Input> inputs;
   /// The size of that axis.
   int64_t batch = 1;
+  bool has_free_batch = false;
   /// What the user should know of it.
   std::vector<std::string> assumptions;
   /// It takes a free batch to be 1, and so could not tell that the model mixes samples.

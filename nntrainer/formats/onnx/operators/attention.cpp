@@ -202,10 +202,10 @@ std::optional<Term> fused_attention(const Call &call) {
   skip_factors(query, scale);
   skip_factors(key, scale);
   const size_t rank = key.term().rank();
-  if (rank < 2)
+  if (rank < 2 || query.term().rank() != rank)
     return {};
-  const Attention attention{query.term(), transposed(key.term(), moving(rank, rank - 1, rank - 2)),
-                            call.input(1), mask, scale};
+  const Term keys = transposed(key.term(), moving(rank, rank - 1, rank - 2));
+  const Attention attention{as_flow(query.term(), keys), keys, call.input(1), mask, scale};
   if (!attention.fits_layer() || attention.value.dims[rank - 2] != attention.key.dims[rank - 2])
     return {};
   return attention.layer();

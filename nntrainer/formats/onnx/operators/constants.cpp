@@ -61,13 +61,14 @@ Terms range(const Call &call) {
 }
 
 constexpr Operator operators[] = {
-    {"Constant", "value value_int value_ints value_float value_floats", literal},
-    {"ConstantOfShape", "value", constant_of_shape},
+    {"Constant", 0, "value value_int value_ints value_float value_floats", literal},
+    {"ConstantOfShape", 1, "value", constant_of_shape},
     // With a condition, the translation itself goes on in the branch that is taken.
-    {"If", "then_branch else_branch", [](const Call &) -> Terms { fail("it has no condition"); }},
-    {"Range", "", range},
-    {"Shape", "start end", shape},
-    {"Size", "", size},
+    {"If", 1, "then_branch else_branch",
+     [](const Call &) -> Terms { fail("it has no condition"); }},
+    {"Range", 3, "", range},
+    {"Shape", 1, "start end", shape},
+    {"Size", 1, "", size},
 };
 
 } // namespace

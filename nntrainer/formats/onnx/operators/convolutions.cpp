@@ -103,9 +103,9 @@ Terms conv_transpose(const Call &call) {
 }
 
 constexpr Operator operators[] = {
-    {"Conv",
+    {"Conv", 3,
      "auto_pad=NOTSET|VALID|SAME_UPPER|SAME_LOWER dilations group kernel_shape pads strides", conv},
-    {"ConvTranspose",
+    {"ConvTranspose", 3,
      "auto_pad=NOTSET|VALID|SAME_UPPER|SAME_LOWER dilations group kernel_shape output_padding "
      "output_shape pads strides",
      conv_transpose},

@@ -110,12 +110,36 @@ Terms gather(const Call &call) {
   return {picked(x, dims, positions)};
 }
 
+Term gathered_by_flow(const Term &data, size_t axis, const Term &index) {
+  if (index.has_batch_on(axis) || data.has_batch_on(axis))
+    throw MixesSamples{};
+  Term x = data;
+  for (size_t other = 0; other < x.rank(); ++other)
+    if (other != axis)
+      x = sliced(x, other, 0, index.dims[other]);
+  x = as_flow(x, index);
+  common_batch(std::array{x, index});
+
+  const auto lines = [&](const Term &term) {
+    const Integers dims = term.sample_dims();
+    return arranged(term, {element_count(dims, 0, axis), dims[axis],
+                           element_count(dims, axis + 1, dims.size())});
+  };
+  const Outlet picks = lines(index);
+  Term y = flow(index, index.dims,
+                x.network->add({"gather", {lines(x), picks}, {{"axis", "2"}}}, picks.sizes));
+  y.type = x.type;
+  return y;
+}
+
 Terms gather_elements(const Call &call) {
-  const Term &x = call.input(0), &index = call.constant(1, "indices");
+  const Term &x = call.input(0), &index = call.input(1);
   const size_t axis = axis_in(call.integer("axis", 0), x.rank());
   if (index.rank() != x.rank() ||
       !std::ranges::equal(without(index.dims, axis), without(x.dims, axis), std::less_equal{}))
     fail("indices of {} do not fit {}", text_of(index.dims), text_of(x.dims));
+  if (!index.is_constant())
+    return {gathered_by_flow(x, axis, index)};
   const Integers strides = row_major_strides(x.dims), picks = integers_of(index);
   Integers positions = positions_of(call.network, index.dims, with(strides, axis, 0));
   for (size_t i = 0; i < positions.size(); ++i)
@@ -252,14 +276,14 @@ Terms trilu(const Call &call) {
 }
 
 constexpr Operator operators[] = {
-    {"Gather", "axis", gather},
-    {"GatherElements", "axis", gather_elements},
-    {"GatherND", "batch_dims=0", gather_nd},
-    {"Pad", "mode=constant|reflect|edge|wrap", pad},
-    {"ScatterND", "reduction=none", scatter_nd},
-    {"Slice", "", slice},
-    {"Split", "axis split num_outputs", split},
-    {"Trilu", "upper=0|1", trilu},
+    {"Gather", 2, "axis", gather},
+    {"GatherElements", 2, "axis", gather_elements},
+    {"GatherND", 2, "batch_dims=0", gather_nd},
+    {"Pad", 4, "mode=constant|reflect|edge|wrap", pad},
+    {"ScatterND", 3, "reduction=none", scatter_nd},
+    {"Slice", 5, "", slice},
+    {"Split", 2, "axis split num_outputs", split},
+    {"Trilu", 2, "upper=0|1", trilu},
 };
 
 } // namespace

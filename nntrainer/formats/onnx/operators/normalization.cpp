@@ -137,10 +137,10 @@ Terms batch_normalization(const Call &call) {
 }
 
 constexpr Operator operators[] = {
-    {"BatchNormalization", "epsilon momentum training_mode=0|1", batch_normalization},
-    {"GroupNormalization", "epsilon num_groups", group_normalization},
-    {"InstanceNormalization", "epsilon", instance_normalization},
-    {"LayerNormalization", "axis epsilon stash_type=1", layer_normalization},
+    {"BatchNormalization", 5, "epsilon momentum training_mode=0|1", batch_normalization},
+    {"GroupNormalization", 3, "epsilon num_groups", group_normalization},
+    {"InstanceNormalization", 3, "epsilon", instance_normalization},
+    {"LayerNormalization", 3, "axis epsilon stash_type=1", layer_normalization},
 };
 
 bool is_number(const Term *x, double number) { return x && uniform_value(*x) == number; }

@@ -44,6 +44,9 @@ std::vector<std::string> unsupported_in(const Node &node) {
   if (!op)
     return {"this operator is not supported"};
   std::vector<std::string> problems;
+  if (node.inputs.size() > op->most_inputs)
+    problems.push_back(fmt::format("it has {}, but takes at most {}",
+                                   count_of(node.inputs.size(), "input"), op->most_inputs));
   std::map<std::string_view, size_t> mentions;
   for (const Attribute &attribute : node.attributes)
     if (++mentions[attribute.name] == 2)

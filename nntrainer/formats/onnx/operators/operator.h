@@ -4,8 +4,11 @@
 
 namespace nntrainer::onnx {
 
+constexpr size_t any_count = SIZE_MAX;
+
 struct Operator {
   std::string_view name;
+  size_t most_inputs;
   /// All that it may have, as in "axis mode=edge|reflect". Any other is refused, and so is any
   /// other value where some are listed.
   std::string_view attributes;
@@ -31,7 +34,8 @@ Operators recurrent_operators();
 /// Null if it is not supported.
 const Operator *find_operator(std::string_view name);
 
-/// What can be refused without knowing the node's inputs: its operator, or attributes.
+/// What can be refused without knowing the node's inputs: its operator, attributes, or too many
+/// inputs.
 std::vector<std::string> unsupported_in(const Node &node);
 
 // Each recognises the last node of a pattern, and gives the layer that stands for all of them.

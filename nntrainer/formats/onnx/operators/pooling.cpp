@@ -66,13 +66,13 @@ template <Reduction reduction> Terms global_pool(const Call &call) {
 
 // `storage_order` is about the second output of MaxPool, which is refused.
 constexpr Operator operators[] = {
-    {"AveragePool",
+    {"AveragePool", 1,
      "auto_pad=NOTSET|VALID|SAME_UPPER|SAME_LOWER ceil_mode=0|1 count_include_pad=0|1 dilations "
      "kernel_shape pads strides",
      [](const Call &call) { return pool(call, false); }},
-    {"GlobalAveragePool", "", global_pool<Reduction::Mean>},
-    {"GlobalMaxPool", "", global_pool<Reduction::Max>},
-    {"MaxPool",
+    {"GlobalAveragePool", 1, "", global_pool<Reduction::Mean>},
+    {"GlobalMaxPool", 1, "", global_pool<Reduction::Max>},
+    {"MaxPool", 1,
      "auto_pad=NOTSET|VALID|SAME_UPPER|SAME_LOWER ceil_mode=0|1 dilations kernel_shape pads "
      "storage_order strides",
      [](const Call &call) { return pool(call, true); }},

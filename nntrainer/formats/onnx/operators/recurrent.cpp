@@ -150,18 +150,18 @@ private:
 constexpr const char *gate = "recurrent_activation", *act = "hidden_state_activation";
 
 constexpr Operator operators[] = {
-    {"GRU",
+    {"GRU", 6,
      "activations direction=forward|reverse|bidirectional hidden_size layout=0|1 "
      "linear_before_reset=0|1",
      [](const Call &call) {
        return Recurrence{call, {"gru", {0, 1, 2}, 1, {gate, act}}}.outputs();
      }},
-    {"LSTM",
+    {"LSTM", 8,
      "activations direction=forward|reverse|bidirectional hidden_size input_forget=0 layout=0|1",
      [](const Call &call) {
        return Recurrence{call, {"lstm", {0, 2, 3, 1}, 2, {gate, act, act}}}.outputs();
      }},
-    {"RNN", "activations direction=forward|reverse|bidirectional hidden_size layout=0|1",
+    {"RNN", 6, "activations direction=forward|reverse|bidirectional hidden_size layout=0|1",
      [](const Call &call) {
        return Recurrence{call, {"rnn", {0}, 1, {act}}}.outputs();
      }},

@@ -77,21 +77,21 @@ Terms cumulative_sum(const Call &call) {
 constexpr std::string_view attributes = "axes keepdims=0|1 noop_with_empty_axes=0|1";
 
 constexpr Operator operators[] = {
-    {"CumSum", "exclusive=0|1 reverse=0|1", cumulative_sum},
-    {"LogSoftmax", "axis", [](const Call &call) { return softmax_like(call, log_softmax); }},
-    {"ReduceL1", attributes,
+    {"CumSum", 2, "exclusive=0|1 reverse=0|1", cumulative_sum},
+    {"LogSoftmax", 1, "axis", [](const Call &call) { return softmax_like(call, log_softmax); }},
+    {"ReduceL1", 2, attributes,
      [](const Call &call) {
        return Terms{reduce(call, activated(call.input(0), "abs"), Reduction::Sum)};
      }},
-    {"ReduceL2", attributes,
+    {"ReduceL2", 2, attributes,
      [](const Call &call) { return Terms{activated(sum_of_squares(call)[0], "sqrt")}; }},
-    {"ReduceMax", attributes, plain<Reduction::Max>},
-    {"ReduceMean", attributes, plain<Reduction::Mean>},
-    {"ReduceMin", attributes, reduce_min},
-    {"ReduceProd", attributes, plain<Reduction::Product>},
-    {"ReduceSum", attributes, plain<Reduction::Sum>},
-    {"ReduceSumSquare", attributes, sum_of_squares},
-    {"Softmax", "axis", [](const Call &call) { return softmax_like(call, softmax); }},
+    {"ReduceMax", 2, attributes, plain<Reduction::Max>},
+    {"ReduceMean", 2, attributes, plain<Reduction::Mean>},
+    {"ReduceMin", 2, attributes, reduce_min},
+    {"ReduceProd", 2, attributes, plain<Reduction::Product>},
+    {"ReduceSum", 2, attributes, plain<Reduction::Sum>},
+    {"ReduceSumSquare", 2, attributes, sum_of_squares},
+    {"Softmax", 1, "axis", [](const Call &call) { return softmax_like(call, softmax); }},
 };
 
 } // namespace

@@ -145,7 +145,7 @@ Terms resize(const Call &call) {
 
 // `extrapolation_value` and the input `roi` are for tf_crop_and_resize alone.
 constexpr Operator operators[] = {
-    {"Resize",
+    {"Resize", 4,
      "antialias=0 axes "
      "coordinate_transformation_mode=half_pixel|pytorch_half_pixel|align_corners|asymmetric|"
      "tf_half_pixel_for_nn cubic_coeff_a exclude_outside=0|1 extrapolation_value "

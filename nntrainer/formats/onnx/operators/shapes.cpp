@@ -121,17 +121,17 @@ Terms space_to_depth(const Call &call) {
 }
 
 constexpr Operator operators[] = {
-    {"Concat", "axis", concat},
-    {"DepthToSpace", "blocksize mode=DCR|CRD", depth_to_space},
-    {"Expand", "", expand},
-    {"Flatten", "axis", flatten},
-    {"Identity", "", [](const Call &call) { return Terms{call.input(0)}; }},
-    {"Reshape", "allowzero=0|1", reshape},
-    {"SpaceToDepth", "blocksize", space_to_depth},
-    {"Squeeze", "axes", squeeze},
-    {"Tile", "", tile},
-    {"Transpose", "perm", transpose},
-    {"Unsqueeze", "axes", unsqueeze},
+    {"Concat", any_count, "axis", concat},
+    {"DepthToSpace", 1, "blocksize mode=DCR|CRD", depth_to_space},
+    {"Expand", 2, "", expand},
+    {"Flatten", 1, "axis", flatten},
+    {"Identity", 1, "", [](const Call &call) { return Terms{call.input(0)}; }},
+    {"Reshape", 2, "allowzero=0|1", reshape},
+    {"SpaceToDepth", 1, "blocksize", space_to_depth},
+    {"Squeeze", 2, "axes", squeeze},
+    {"Tile", 2, "", tile},
+    {"Transpose", 1, "perm", transpose},
+    {"Unsqueeze", 2, "axes", unsqueeze},
 };
 
 } // namespace

@@ -90,8 +90,7 @@ Term elementwise(std::string type, Terms operands) {
     dims = broadcast_dims(dims, x.dims);
   for (Term &x : operands)
     x = with_rank(x, dims.size());
-  const Term lead =
-      std::ranges::max(operands, {}, [](const Term &x) { return x.is_constant() ? 0 : x.count(); });
+  const Term lead = leader_of(operands);
   const Order order = storage_order(lead);
 
   for (Term &x : operands)

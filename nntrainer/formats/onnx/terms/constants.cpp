@@ -130,6 +130,13 @@ std::optional<double> uniform_value(const Term &x) {
   return differs ? std::nullopt : first;
 }
 
+bool is_finite(const Term &x) {
+  bool all = true;
+  for_each_value(distinct(x),
+                 [&](double value) { all &= std::isfinite(static_cast<float>(value)); });
+  return all;
+}
+
 bool equal_values(const Term &a, const Term &b) {
   if (a.dims != b.dims)
     return false;
@@ -142,15 +149,14 @@ bool equal_values(const Term &a, const Term &b) {
 bool is_parameter(const Term &x) {
   if (!x.is_constant() || x.numbers->origin.empty() || distinct(x).count() < 2)
     return false;
-  // A mask has zeros and one other value.
-  bool has_zero = false, varies = false;
-  double other = 0;
-  for_each_value(distinct(x), [&](double value) {
-    has_zero |= value == 0;
-    varies |= value != 0 && other != 0 && value != other;
-    other = value != 0 ? value : other;
-  });
-  return varies || !has_zero || other == 0;
+  if (uniform_value(x))
+    return true;
+  const std::vector<double> values = values_of(distinct(x));
+  const auto [low, high] = std::ranges::minmax(values);
+  const auto is_extreme = [&, low = low, high = high](double v) { return v == low || v == high; };
+  const bool is_mask = (low == 0 || high == 0) && std::ranges::all_of(values, is_extreme);
+  const bool are_sines = (values[0] == 0 || values[0] == 1) && low >= -1 && high <= 1;
+  return !is_mask && !are_sines;
 }
 
 std::optional<double> plain_number(const Term &x) {

@@ -26,10 +26,11 @@ void copy_as_floats(const Term &x, float *out);
 
 /// The value of all elements, if it is a constant that has but one.
 std::optional<double> uniform_value(const Term &x);
+bool is_finite(const Term &x);
 bool equal_values(const Term &a, const Term &b);
 
 /// Files do not say what was trained. It is taken to be any float initializer, or what is computed
-/// from one, that is neither a single number nor a mask.
+/// from one, that is not a single number, a mask or a table of sines.
 bool is_parameter(const Term &x);
 /// The number that a constant stands for, unless it is a parameter.
 std::optional<double> plain_number(const Term &x);

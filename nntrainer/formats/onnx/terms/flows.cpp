@@ -1,9 +1,12 @@
 #include "nntrainer/formats/onnx/terms/flows.h"
 
+#include "nntrainer/formats/onnx/terms/arithmetic.h"
 #include "nntrainer/formats/onnx/terms/constants.h"
 #include "nntrainer/formats/onnx/terms/views.h"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 namespace nntrainer::onnx {
 namespace {
@@ -131,6 +134,13 @@ Order storage_order(const Term &x) {
   return order;
 }
 
+Term leader_of(std::span<const Term> terms) {
+  return std::ranges::max(terms, {}, [](const Term &x) {
+    return x.is_constant() ? std::pair<int64_t, bool>{}
+                           : std::pair{x.count(), std::ranges::is_sorted(storage_order(x))};
+  });
+}
+
 Term sample_of(const Term &x, const std::optional<BatchPlace> &batch) {
   if (!batch || x.dims[batch->axis] == 1)
     return x;
@@ -140,6 +150,18 @@ Term sample_of(const Term &x, const std::optional<BatchPlace> &batch) {
 }
 
 Outlet constant_layer(const Term &x, const Sizes &sizes, const Outlet &beside, Copies copies) {
+  // A model's weights are finite, so a mask is held at half its size, and overflows when doubled.
+  if (!is_finite(x)) {
+    constexpr double largest = std::numeric_limits<float>::max();
+    Term half = folded(x, [&](double value) {
+      if (std::isnan(value))
+        fail("a constant holds NaN");
+      return std::clamp(value / 2, -largest, largest);
+    });
+    half.numbers->origin.clear();
+    return x.network->add(
+        {"scale", {constant_layer(half, sizes, beside, copies)}, {{"factor", "2"}}}, sizes);
+  }
   Draft draft{"constant", {beside}, {{"dim", sizes_text(sizes)}}};
   const bool trains = is_parameter(x);
   draft.weights.emplace_back(trains ? "weight" : "values",
@@ -167,6 +189,18 @@ Term as_flow(const Term &x) {
   // The first layer is an input.
   return flow(like, x.dims,
               constant_layer(sample, natural_sizes(sample.dims), {}, Copies::ForEachSample));
+}
+
+Term as_flow(const Term &x, const Term &partner) {
+  if (!x.is_constant())
+    return x;
+  const Term sample = sample_of(x, partner.batch);
+  Term like = x;
+  if (sample.dims != x.dims)
+    like.batch = partner.batch;
+  return flow(
+      like, x.dims,
+      constant_layer(sample, natural_sizes(sample.dims), partner.outlet, Copies::ForEachSample));
 }
 
 std::optional<BatchPlace> common_batch(std::span<const Term> terms) {

@@ -18,6 +18,10 @@ Outlet arranged(const Term &x, const Sizes &sizes);
 /// The order of axes in which a flow is row-major as it is.
 Order storage_order(const Term &x);
 
+/// The flow whose order of axes the others of an operation should take: the largest, and among
+/// equals one that is row-major.
+Term leader_of(std::span<const Term> terms);
+
 /// The part of a constant that one sample meets. Throws unless it is the same for all.
 Term sample_of(const Term &constant, const std::optional<BatchPlace> &batch);
 
@@ -30,6 +34,8 @@ Outlet constant_layer(const Term &constant, const Sizes &sizes, const Outlet &be
 
 /// A flow as it is, or a constant as a flow.
 Term as_flow(const Term &x);
+/// A constant gets the batch of `partner`, whose axes correspond to its own.
+Term as_flow(const Term &x, const Term &partner);
 
 /// The batch's place in the result of terms whose axes correspond.
 std::optional<BatchPlace> common_batch(std::span<const Term> terms);

@@ -228,9 +228,7 @@ Term concatenated(Terms parts, size_t axis) {
   if (std::ranges::all_of(parts, &Term::is_constant))
     return folded_concatenation(parts, axis, dims);
 
-  const Line line{
-      std::ranges::max(parts, {}, [](const Term &x) { return x.is_constant() ? 0 : x.count(); }),
-      axis};
+  const Line line{leader_of(parts), axis};
   Draft draft{"concat", {}, {line.axis_setting()}};
   for (const Term &part : parts)
     draft.inputs.push_back(line.matching(part));
