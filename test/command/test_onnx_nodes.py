@@ -88,6 +88,8 @@ def check_outputs(case, free_inputs, inspection):
 
     rest = np.load("y.npy").reshape(samples, -1)
     for expected in case.arrays("output"):
+        if case.operator in ("Shape", "Size"):  # a constant is given for each sample
+            expected = np.tile(expected, (samples, 1))
         actual, rest = np.hsplit(rest, [expected.size // samples])
         # The batch may have moved. These are the tolerances of ONNX's own runner, but for zeros.
         orders = [
@@ -114,7 +116,9 @@ def refusal_of(case):
         if result.returncode == 0:
             check_outputs(case, free_inputs, result)
         else:
-            reasons[free_inputs] = re.search(r'(?:\)|"): (.*)', result.stderr)[1]
+            reasons[free_inputs] = re.sub(
+                r'.*(onnx|"\)?): ', "", result.stderr.partition("\nnote:")[0].splitlines()[-1]
+            )
     judged = [inputs for inputs in case.variants() if inputs] or [()]
     return reasons[judged[-1]] if all(inputs in reasons for inputs in judged) else None
 

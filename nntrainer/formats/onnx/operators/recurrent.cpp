@@ -29,14 +29,14 @@ public:
     units = recurrent.rank() == 3 ? recurrent.dims[2] : 0;
     if (units == 0 || call.integer("hidden_size", units) != units)
       fail("hidden_size does not fit recurrent weights of {}", text_of(recurrent.dims));
+    if (call.has(7) && uniform_value(call.input(7)) != 0)
+      fail("peepholes are not supported");
     if (x.batch && x.batch->axis != 0)
       throw MixesSamples{};
     if (x.sample_dims()[0] != 1)
       fail("it takes one sequence of each sample, not {}", x.sample_dims()[0]);
     if (call.has(4) && uniform_value(call.input(4)) != static_cast<double>(x.dims[1]))
       fail("sequence_lens must be constant, and the length of the whole sequence");
-    if (call.has(7) && uniform_value(call.input(7)) != 0)
-      fail("peepholes are not supported");
   }
 
   Terms outputs() const {

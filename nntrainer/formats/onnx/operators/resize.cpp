@@ -36,6 +36,9 @@ std::vector<Stretch> stretches_of(const Call &call) {
     const double out = has_sizes ? given[i] : static_cast<float>(in * given[i]);
     if (!(out >= 1 && out <= most_values))
       fail("cannot resize an axis of {} to {}", in, out);
+    if (out != std::floor(out) &&
+        call.text("coordinate_transformation_mode", "") == "align_corners")
+      fail("with align_corners, scales must give whole sizes, as runtimes differ on the others");
     s = {s.in, static_cast<int64_t>(out), has_sizes ? out / in : given[i]};
   }
   return stretches;

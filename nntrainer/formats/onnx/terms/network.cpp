@@ -31,9 +31,9 @@ Outlet Network::add(Draft draft, const Sizes &output) {
 
 void Network::spend(int64_t values) {
   if (values > allowance)
-    fail("constants may take {} values to compute, and four for each value in the file; this "
+    fail("constants may take {} values to compute, and {} for each value in the file; this "
          "model's take more",
-         free_folding);
+         free_folding, folding_per_value);
   allowance -= values;
 }
 

@@ -22,12 +22,12 @@ struct Draft {
 /// layer, those of the single nodes stay, and nothing reads them.
 class Network {
 public:
-  /// Folding may compute this many values, and four more for each that the file holds.
-  static constexpr int64_t free_folding = int64_t{1} << 26;
+  /// Folding may read or write this many values, and some more for each that the file holds.
+  static constexpr int64_t free_folding = int64_t{1} << 27, folding_per_value = 16;
   static constexpr size_t most_drafts = 100'000;
 
   Network(int64_t batch, int64_t values_in_file)
-      : batch{batch}, allowance{free_folding + 4 * values_in_file} {}
+      : batch{batch}, allowance{free_folding + folding_per_value * values_in_file} {}
   Network(const Network &) = delete;
 
   /// Returns an earlier layer if that does just the same.
