@@ -112,10 +112,8 @@ CASES = {
     ),
     "mobilenet_v2": image_model("mobilenetv2_035"),
     "mobilenet_v3": image_model("mobilenetv3_small_050"),
-    "efficientnet": image_model("efficientnet_b0", channel_multiplier=0.25, depth_multiplier=0.5),
-    "tf_efficientnet": image_model(
-        "tf_efficientnet_b0", channel_multiplier=0.25, depth_multiplier=0.5
-    ),
+    "efficientnet": image_model("efficientnet_b0"),
+    "tf_efficientnet": image_model("tf_efficientnet_lite0"),
     "convnext": image_model("convnextv2_atto", depths=(1, 1, 1, 1), dims=(8, 16, 24, 32)),
     "densenet": image_model("densenet121", growth_rate=8, block_config=(2, 2, 2, 2)),
     "vit": image_model("vit_tiny_patch16_224", img_size=64, depth=2, embed_dim=48),

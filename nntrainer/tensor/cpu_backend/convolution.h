@@ -16,7 +16,8 @@ template <class T> struct Cells {
 struct BiasAndRelu {
   const float *bias = nullptr; ///< one value for each channel
   bool relu = false;
-  const float *scale = nullptr; ///< likewise
+  const float *scale = nullptr;     ///< likewise
+  float ceiling = __builtin_inff(); ///< of the ReLU
 };
 
 /// Neighbouring outputs of a depthwise convolution whose windows have the same taps in the image.

@@ -36,7 +36,8 @@ struct GemmBlock {
   bool add = false;
   const float *bias = nullptr; ///< one value for each column
   bool relu = false;
-  const float *scale = nullptr; ///< one value for each column
+  const float *scale = nullptr;     ///< one value for each column
+  float ceiling = __builtin_inff(); ///< of the ReLU
 
   /// Optional, for a b of one whole panel that is read where it lies: room for a packed copy of it,
   /// and a place from which k rows of the same layout should be fetched for the next block.

@@ -83,11 +83,13 @@ void filter_row(const Kernels &kernels, const Filtering &job, size_t image, size
 
 void filter_rows(Cpu &cpu, const Filtering &job) {
   const Images &to = job.to;
-  cpu.parallel_ranges(to.count * to.height, task_work / (to.width * filter_elements(job.shape)),
-                      [&](size_t begin, size_t end) {
-                        for (size_t row = begin; row < end; ++row)
-                          filter_row(cpu.kernels(), job, row / to.height, row % to.height);
-                      });
+  const size_t rows = to.count * to.height, work = rows * to.width * filter_elements(job.shape);
+  const size_t tasks = std::min(rows, round_up(divide_up(work, task_work), threads_for(cpu, work)));
+  cpu.parallel_for(tasks, [&](size_t task) {
+    const Range share = share_of(rows, task, tasks);
+    for (size_t row = share.begin; row < share.end; ++row)
+      filter_row(cpu.kernels(), job, row / to.height, row % to.height);
+  });
 }
 
 void filter(Cpu &cpu, const Filtering &job) {

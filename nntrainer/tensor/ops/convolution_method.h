@@ -2,6 +2,7 @@
 
 #include "nntrainer/tensor/cpu_backend/kernels.h"
 #include "nntrainer/tensor/ops/convolution.h"
+#include "nntrainer/tensor/ops/matmul_blocks.h"
 
 // What the ways to compute a convolution have in common.
 namespace nntrainer::ops::convolution {
@@ -35,12 +36,10 @@ struct Filtering {
   size_t to_step() const { return filter.stride(backward ? 1 : 0); }
   /// The part of the epilogue that kernels do in registers; `activate_rows` does the rest.
   BiasAndRelu fused(size_t channel) const {
-    return {bias ? bias + channel : nullptr, activation == Activation::Relu,
-            scale ? scale + channel : nullptr};
+    return {bias ? bias + channel : nullptr, is_relu(activation), scale ? scale + channel : nullptr,
+            ceiling_of(activation)};
   }
-  Activation unfused() const {
-    return activation == Activation::Relu ? Activation::None : activation;
-  }
+  Activation unfused() const { return is_relu(activation) ? Activation::None : activation; }
 };
 
 struct FilterGradient {

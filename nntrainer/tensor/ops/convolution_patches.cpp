@@ -91,6 +91,7 @@ void filter_block(Cpu &cpu, const Filtering &job, const PackedFilter &packed,
     if (index + 1 >= parts.count()) {
       block.bias = job.fused(channel).bias;
       block.relu = job.fused(channel).relu;
+      block.ceiling = job.fused(channel).ceiling;
       block.scale = job.fused(channel).scale;
     }
     packed.multiplier.multiply(block);

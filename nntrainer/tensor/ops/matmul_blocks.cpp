@@ -14,6 +14,10 @@ constexpr size_t strip_rows = 48;
 constexpr size_t few_rows = 12;
 /// Up to this many rows use b so few times that fetching and packing it would show.
 constexpr size_t some_rows = 96;
+/// The same, for a b that must be turned to be packed.
+constexpr size_t most_turning_rows = 200;
+/// The CPU's prefetcher follows this many rows of b, when a single row of a sweeps along them.
+constexpr size_t sweeping_depth = 16;
 /// The depth at which a panel of b stays in the first-level cache.
 constexpr size_t shallow_depth = 128;
 /// A matrix of up to this many elements fits the first-level cache however it lies.
@@ -87,8 +91,9 @@ GemmBlock block_of(const Product &p, Panels b) {
           p.alpha,
           p.add,
           p.bias,
-          p.activation == Activation::Relu,
-          p.scale};
+          is_relu(p.activation),
+          p.scale,
+          ceiling_of(p.activation)};
 }
 
 void run_kernel(const Kernels &kernels, const Multiplier &multiplier, const Product &p,
@@ -139,7 +144,10 @@ void multiply_deep_blocks(const Cpu &cpu, const Multiplier &multiplier, const Pr
   // Both operands of a weight's gradient come from memory, so the next block must fit the cache
   // too.
   const bool is_streamed = p.a.column_step != 1 && p.k > gemm.block_depth;
-  const size_t most_depth = multiplier.terms(is_streamed ? shallow_depth : gemm.block_depth);
+  const bool sweeps = p.m == 1 && p.k * p.n > cached_matrix && reads_b_in_place(gemm, p);
+  const size_t most_depth = multiplier.terms(sweeps        ? sweeping_depth
+                                             : is_streamed ? shallow_depth
+                                                           : gemm.block_depth);
   const size_t depth =
       std::max<size_t>(even_block(p.k, most_depth, multiplier.terms(gemm.lanes)), 1);
   const size_t a_size =
@@ -176,6 +184,32 @@ void multiply_shallow_panels(const Cpu &cpu, const Multiplier &multiplier, const
   }
 }
 
+/// As above, for a b that lies by columns, as filters do. Each piece is turned into the first-level
+/// cache, and its product hides the wait for the next.
+void multiply_turned_panels(const Cpu &cpu, const Multiplier &multiplier, const Product &p) {
+  const GemmKernels &gemm = multiplier.gemm;
+  const size_t depth = even_block(p.k, gemm.block_depth, gemm.lanes), width = gemm.panel_columns;
+  for (size_t column = 0; column < p.n; column += width) {
+    size_t done = 0;
+    for_each_depth(
+        p.part(0, p.m, column, std::min(width, p.n - column)), depth, [&](const Product &piece) {
+          GemmBlock block = block_of(
+              piece, pack_panels(multiplier, piece.b, piece.k, piece.n, cpu.workspace().data()));
+          done += piece.k;
+          const size_t row = done < p.k ? done : 0, next = done < p.k ? column : column + width;
+          if (next < p.n)
+            block.ahead[0] = lookahead_of(from(p.b, row, next), std::min(depth, p.k - row),
+                                          std::min(width, p.n - next));
+          run_kernel(cpu.kernels(), multiplier, piece, block);
+        });
+  }
+}
+
+bool suits_turned_panels(const Product &p) {
+  return p.m > few_rows && p.m <= most_turning_rows && p.m * p.k <= cached_matrix &&
+         p.k * p.n > 4 * small_matrix && p.a.column_step == 1 && p.b.column_step != 1;
+}
+
 bool suits_shallow_panels(const GemmKernels &gemm, const Product &p) {
   return p.m > few_rows && p.m <= some_rows && p.k > shallow_depth && p.a.column_step == 1 &&
          p.b.column_step == 1 && !reads_b_in_place(gemm, p);
@@ -208,6 +242,8 @@ Product Product::part(size_t row, size_t rows, size_t column, size_t columns) co
 void multiply_in_blocks(const Cpu &cpu, const Product &p) {
   const GemmKernels &gemm = cpu.kernels().gemm;
   const Multiplier multiplier{cpu, p.m, p.n, p.k};
+  if (!multiplier.rounds() && suits_turned_panels(p))
+    return multiply_turned_panels(cpu, multiplier, p);
   const size_t shallow =
       !multiplier.rounds() && suits_shallow_panels(gemm, p) ? p.n - p.n % gemm.panel_columns : 0;
   if (shallow > 0)

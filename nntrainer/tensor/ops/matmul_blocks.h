@@ -4,6 +4,8 @@
 #include "nntrainer/tensor/ops/multiplier.h"
 #include "nntrainer/tensor/tensor.h"
 
+#include <limits>
+
 namespace nntrainer::ops {
 
 /// A product packs into the first half of a thread's workspace, and leaves the rest to its caller.
@@ -36,6 +38,14 @@ inline Lookahead lookahead_of(const Tensor &matrix) {
 inline Lookahead portion_of(const Lookahead &all, size_t index, size_t parts) {
   const size_t first = all.runs * index / parts, end = all.runs * (index + 1) / parts;
   return {all.data + first * all.step, end - first, all.length, all.step};
+}
+
+/// Kernels apply these in registers.
+inline bool is_relu(Activation kind) {
+  return kind == Activation::Relu || kind == Activation::Relu6;
+}
+inline float ceiling_of(Activation kind) {
+  return kind == Activation::Relu6 ? 6 : std::numeric_limits<float>::infinity();
 }
 
 /// c = activation((alpha * a * b + c) * scale + bias), on plain matrices of any size.

@@ -147,12 +147,22 @@ void copy_block(const Cpu &cpu, const StridedBlock &from, const StridedBlock &to
   const ElementwiseKernels &kernels = cpu.kernels().elementwise;
   if (to.column_step == 1 && from.column_step <= 1)
     return kernels.binary(BinaryOp::First, from, from, to, rows, columns);
-  if (to.column_step == 1 && from.row_step == 1)
+  // Rows as short as the colours of a pixel would take a masked store each, which is slow.
+  constexpr size_t few_columns = 4;
+  if (to.column_step == 1 && from.row_step == 1 && columns > few_columns)
     return kernels.transpose(from.data, from.column_step, to.data, to.row_step, columns, rows);
-  for (size_t row = 0; row < rows; ++row)
+  const auto copy_one = [&](size_t row, size_t column) {
+    to.data[row * to.row_step + column * to.column_step] =
+        from.data[row * from.row_step + column * from.column_step];
+  };
+  if (columns <= few_columns)
     for (size_t column = 0; column < columns; ++column)
-      to.data[row * to.row_step + column * to.column_step] =
-          from.data[row * from.row_step + column * from.column_step];
+      for (size_t row = 0; row < rows; ++row)
+        copy_one(row, column);
+  else
+    for (size_t row = 0; row < rows; ++row)
+      for (size_t column = 0; column < columns; ++column)
+        copy_one(row, column);
 }
 
 void rows(Cpu &cpu, Operands operands, size_t cost, FunctionRef<void(const RowPointers &)> task) {

@@ -27,7 +27,9 @@ struct Operand {
   void apply(const Tensor &scale, const GuardedBuffer &bias, Activation activation) {
     for (size_t i = 0; i < exact.size(); ++i) {
       const double value = exact[i] * (scale ? scale(i % bias.size()) : 1) + bias[i % bias.size()];
-      exact[i] = activation == Activation::Relu ? std::max(value, 0.0) : std::tanh(value);
+      exact[i] = activation == Activation::Relu    ? std::max(value, 0.0)
+                 : activation == Activation::Relu6 ? std::clamp(value, 0.0, 6.0)
+                                                   : std::tanh(value);
     }
   }
 
@@ -138,6 +140,21 @@ TEST_P(Convolve, Groups) {
 TEST_P(Convolve, Depthwise) {
   check_windows(19, 19, 19);
   check(3, {64, 64, 64, axis(30, 3, 1, 1, 1), axis(21, 5, 1, 2, 2)}, Activation::Relu);
+}
+
+TEST_P(Convolve, DepthwiseRunsOfEveryLength) {
+  for (size_t stride : {1, 2})
+    for (size_t width = 3; width <= 18; ++width)
+      check(1, {19, 19, 19, axis(3, 3, stride, 1, 1), axis(width, 3, stride, 1, 1)});
+}
+
+// The sums are long enough to pass 6.
+TEST_P(Convolve, EveryMethodAppliesRelu6) {
+  check(1, {19, 19, 19, axis(30, 25), axis(30, 25)}, Activation::Relu6);
+  check(1, {400, 33, 1, axis(5, 1), axis(7, 1)}, Activation::Relu6);
+  check(1, {70, 20, 1, axis(9, 3, 2), axis(9, 3, 2)}, Activation::Relu6);
+  error_growth = 4;
+  check(1, {64, 16, 1, axis(8, 3), axis(8, 3)}, Activation::Relu6);
 }
 
 TEST_P(Convolve, DepthwiseWithSeveralFiltersToAChannel) { check_windows(7, 21, 7); }

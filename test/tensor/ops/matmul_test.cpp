@@ -110,6 +110,13 @@ TEST_P(Matmul, PacksPanelsAsAFewRowsUseThem) {
   }
 }
 
+TEST_P(Matmul, TurnsPanelsAsAFewRowsUseThem) {
+  for (size_t m : {13, 49, 100}) {
+    check({m, 300}, {300, 275}, {m, 275}, 2, everything, true, 1);
+    check({m, 129}, {129, 384}, {m, 384}, 2, {.activation = Activation::Tanh}, true);
+  }
+}
+
 TEST_P(Matmul, TransposesEachOperand) {
   check_all_ways(37, 53, 29);
   check_all_ways(17, 32, 33, everything, true, 3);
@@ -127,6 +134,7 @@ TEST_P(Matmul, CrossesCacheBlocks) {
   check_all_ways(5, 9, 1100, everything, true);
   check({14, 300}, {300, 1100}, {14, 1100}, 2, everything, true);
   check({2, 600}, {600, 640}, {2, 640}, 0, everything, true);
+  check({1, 601}, {601, 640}, {1, 640}, 0, everything, true);
   check({1, 600}, {600, 641}, {1, 641}, 2, everything, true);
   check({9, 9000}, {9000, 10}, {9, 10}, 1, everything, true);
 }

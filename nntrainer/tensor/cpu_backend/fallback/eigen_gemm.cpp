@@ -30,7 +30,9 @@ void multiply_with_eigen(const GemmBlock &g) {
     if (g.bias)
       c.rowwise() += Eigen::RowVectorXf::Map(g.bias + first, n);
     if (g.relu)
-      c = c.unaryExpr([](float value) { return value < 0 ? 0.f : value; });
+      c = c.unaryExpr([&](float value) {
+        return value < 0 ? 0.f : value > g.ceiling ? g.ceiling : value;
+      });
   }
 }
 

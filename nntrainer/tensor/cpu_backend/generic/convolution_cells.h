@@ -11,17 +11,24 @@ template <class T> T *cell(const Cells<T> &cells, size_t i, size_t j) {
                        static_cast<ptrdiff_t>(j) * cells.column_step);
 }
 
+/// Hides where a pointer came from. Otherwise the compiler works out all addresses of a tile in
+/// advance, which takes longer than the few turns of the loop that uses them.
+template <class T> T *opaque(T *pointer) {
+  asm volatile("" : "+r"(pointer));
+  return pointer;
+}
+
 /// A vector of channels of a BiasAndRelu, in registers.
 template <Vector V> struct EpilogueLanes {
   template <class Lanes>
   EpilogueLanes(const BiasAndRelu &all, size_t channel, Lanes lanes)
       : scale{all.scale ? V::load(all.scale + channel, lanes) : V{1.f}},
         bias{all.bias ? V::load(all.bias + channel, lanes) : V{0.f}},
-        floor{all.relu ? 0 : -__builtin_inff()} {}
+        floor{all.relu ? 0 : -__builtin_inff()}, ceiling{all.ceiling} {}
 
-  V operator()(V sum) const { return max(floor, fma(sum, scale, bias)); }
+  V operator()(V sum) const { return min(ceiling, max(floor, fma(sum, scale, bias))); }
 
-  V scale, bias, floor;
+  V scale, bias, floor, ceiling;
 };
 
 } // namespace

@@ -73,13 +73,6 @@ struct FilterGradient {
   }
 };
 
-/// Hides where a pointer came from. Otherwise the compiler works out all 72 addresses of a tile in
-/// advance, which takes longer than the few turns of the loop that uses them.
-template <class T> T *opaque(T *pointer) {
-  asm volatile("" : "+r"(pointer));
-  return pointer;
-}
-
 template <Vector V, class Transform>
 [[gnu::flatten]] void transform_tile(const WinogradTile &shared) {
   constexpr size_t from = Transform::from, to = Transform::to;

@@ -62,6 +62,8 @@ template <Vector V, size_t Rows, size_t Vectors> struct Tile {
       for_each([&](V &sum, size_t, size_t j) { sum = sum + load(g.bias + column, j); });
     if (g.relu)
       for_each([&](V &sum, size_t, size_t) { sum = max(V{0.f}, sum); });
+    if (g.relu && g.ceiling < __builtin_inff())
+      for_each([&](V &sum, size_t, size_t) { sum = min(V{g.ceiling}, sum); });
     for_each([&](V &sum, size_t i, size_t j) {
       float *to = c + i * c_step + j * V::width;
       j + 1 < Vectors ? sum.store(to) : sum.store(to, last);
