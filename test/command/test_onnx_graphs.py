@@ -21,7 +21,8 @@ safetensors = pytest.importorskip("safetensors.numpy")
 # Inputs, nodes, and the layers that must stand for them.
 GRAPHS = {
     "residual block": (
-        "float[B,3,9,8] x, float[8,3,3,3] w1, float[8] wb, float[8,1,3,3] w2, float[5,8] w3, float[5] w4",
+        "float[B,3,9,8] x, float[8,3,3,3] w1, float[8] wb, float[8,1,3,3] w2,"
+        " float[5,8] w3, float[5] w4",
         """a = Conv<pads=[1,1,1,1], strides=[2,1]>(x, w1, wb)  b = Clip(a, #0.0, #6.0)
         c = Conv<group=8, dilations=[2,2], pads=[2,2,2,2]>(b, w2)  d = Add(b, c)
         e = MaxPool<kernel_shape=[2,3], strides=[2,2], ceil_mode=1>(d)
@@ -36,7 +37,8 @@ GRAPHS = {
     ),
     "layer norm": (
         "float[B,5,6] x, float[6] w1, float[6] w2, float[6,4] w3, float[4] w4",
-        """m = ReduceMean<axes=[-1]>(x)  d = Sub(x, m)  p = Pow(d, #2.0)  v = ReduceMean<axes=[-1]>(p)
+        """m = ReduceMean<axes=[-1]>(x)  d = Sub(x, m)  p = Pow(d, #2.0)
+        v = ReduceMean<axes=[-1]>(p)
         e = Add(v, #1.0e-5)  s = Sqrt(e)  n = Div(d, s)  g = Mul(n, w1)  h = Add(g, w2)
         i = MatMul(h, w3)  y = Add(w4, i)""",
         "layer_normalization fully_connected",
@@ -81,7 +83,8 @@ GRAPHS = {
     ),
     "a mask of minus infinity, picked by index": (
         "float[B,5,4] x, int64[B,5] mask, float[4,4] w",
-        """size = Shape<end=1>(mask)  n = Squeeze(size)  i = Range(#0, n, #1)  j = Unsqueeze(i, #[1, 2])
+        """size = Shape<end=1>(mask)  n = Squeeze(size)  i = Range(#0, n, #1)
+        j = Unsqueeze(i, #[1, 2])
         k = Mul(j, #5)  at = Add(k, #[0, 1, 2, 3, 4])  flat = Reshape(mask, #[-1])
         m = Gather(flat, at)  seen = Cast<to=9>(m)  low = Log(#0.0)  bias = Where(seen, #0.0, low)
         q = MatMul(x, w)  t = Transpose<perm=[0,2,1]>(x)  s = MatMul(q, t)  r = Add(s, bias)
@@ -90,7 +93,8 @@ GRAPHS = {
     ),
     "class token": (
         "float[B,3,4,4] x, float[6,3,2,2] w1, float[1,1,6] w2, float[1,5,6] w3",
-        """a = Conv<strides=[2,2]>(x, w1)  b = Reshape(a, #[0, 6, -1])  c = Transpose<perm=[0,2,1]>(b)
+        """a = Conv<strides=[2,2]>(x, w1)  b = Reshape(a, #[0, 6, -1])
+        c = Transpose<perm=[0,2,1]>(b)
         n = Shape<end=1>(x)  s = Concat<axis=0>(n, #[1, 1])  t = Expand(w2, s)
         d = Concat<axis=1>(t, c)  e = Add(d, w3)  y = Gather<axis=1>(e, #[0, -1, 2])""",
         None,
@@ -132,7 +136,8 @@ GRAPHS = {
     ),
     "Einsum": (
         "float[B,3,2,4] x, float[2,4,5] w",
-        """a = Einsum<equation="bihd,bjhd->bhij">(x, x)  b = Einsum<equation="...hij,...jhd->...ihd">(a, x)
+        """a = Einsum<equation="bihd,bjhd->bhij">(x, x)
+        b = Einsum<equation="...hij,...jhd->...ihd">(a, x)
         c = Tanh(b)  y = Einsum<equation="bihd,hde->be">(c, w)""",
         None,
     ),
@@ -171,7 +176,8 @@ def test_the_printed_description_trains(name):
     np.save("target.npy", target.reshape(SAMPLES, -1))
 
     rate = 1e-3
-    settings = f"model.loss=mse model.batch_size={SAMPLES} optimizer.type=sgd optimizer.learning_rate={rate}"
+    settings = f"model.loss=mse model.batch_size={SAMPLES} optimizer.type=sgd"
+    settings += f" optimizer.learning_rate={rate}"
     write(
         "model.ini",
         run("inspect model.onnx --ini", *(f"--set={s}" for s in settings.split())).stdout,
@@ -204,7 +210,8 @@ def test_the_printed_description_trains(name):
         ),
         (
             "gelu",
-            "a = Mul(x, #0.70710677)  b = Erf(a)  c = Add(#1.0, b)  d = Mul(#0.5, c)  y = Mul(x, d)",
+            "a = Mul(x, #0.70710677)  b = Erf(a)  c = Add(#1.0, b)  d = Mul(#0.5, c)"
+            "  y = Mul(x, d)",
         ),
         (
             "tanh_gelu",

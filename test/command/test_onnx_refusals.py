@@ -58,7 +58,8 @@ def test_a_cut_leaves_out_what_cannot_be_imported():
         "y = Slice(x, #[-1], #[-100], #[0], #[-1])",
         "y = Gather(x, #[1, 0])",
         "n = Shape<end=1>(x)  f = Cast<to=1>(n)  y = Div(x, f)",
-        "n = Size(x)  i = Range(#0, n, #1)  s = Shape(x)  r = Reshape(i, s)  f = Cast<to=1>(r)  y = Add(x, f)",
+        "n = Size(x)  i = Range(#0, n, #1)  s = Shape(x)  r = Reshape(i, s)  f = Cast<to=1>(r)"
+        "  y = Add(x, f)",
     ],
 )
 def test_samples_must_be_independent(nodes):
@@ -140,7 +141,8 @@ def test_external_data_is_read_and_never_written():
 
     np.save("y.npy", np.ones((3, 3)))
     run(
-        "train folder/model.onnx --train x.npy y.npy --set model.loss=mse --set optimizer.type=sgd --set optimizer.learning_rate=0.1 --out new.gguf"
+        "train folder/model.onnx --train x.npy y.npy --set model.loss=mse"
+        " --set optimizer.type=sgd --set optimizer.learning_rate=0.1 --out new.gguf"
     )
     assert read("folder/inner/w.data")[3:] == read("outside.data")
 

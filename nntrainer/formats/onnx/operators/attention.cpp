@@ -32,16 +32,11 @@ struct Link {
   size_t index;
 };
 
-bool is_same_view(const Term &a, const Term &b) {
-  return !b.is_constant() && a.outlet.layer == b.outlet.layer && a.dims == b.dims &&
-         a.strides == b.strides;
-}
-
 /// Steps back over a node that changes nothing: a conversion, or a guard against NaN.
 bool skip_identity(Link &link) {
   for (const auto &[op, index] :
        {std::pair{"Cast", 0}, {"Identity", 0}, {"Dropout", 0}, {"Where", 2}})
-    if (const auto node = link.source(op); node && is_same_view(link.term(), node->input(index))) {
+    if (const auto node = link.source(op); node && is_same_flow(link.term(), node->input(index))) {
       link.go_to(*node, index);
       return true;
     }

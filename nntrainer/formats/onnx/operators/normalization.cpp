@@ -152,11 +152,6 @@ std::optional<Call> source_of(const Call &call, size_t index, std::string_view o
   return changes_nothing ? cast->source(0, op) : call.source(index, op);
 }
 
-bool is_same_flow(const Term &a, const Term &b) {
-  return !a.is_constant() && !b.is_constant() && a.outlet.layer == b.outlet.layer &&
-         a.outlet.output == b.outlet.output && a.dims == b.dims && a.strides == b.strides;
-}
-
 /// The norm of the input `index` of `call`, if `root` is √(mean(input²) + ε).
 std::optional<Norm> norm_by_root(const Call &call, size_t index, const Call &root) {
   const auto sum = root.source(0, "Add");

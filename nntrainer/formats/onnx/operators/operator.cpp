@@ -40,6 +40,7 @@ const Operator *find_operator(std::string_view name) {
 }
 
 std::vector<std::string> unsupported_in(const Node &node) {
+  constexpr size_t most_problems = 32;
   const Operator *op = find_operator(node.op);
   if (!op)
     return {"this operator is not supported"};
@@ -49,7 +50,9 @@ std::vector<std::string> unsupported_in(const Node &node) {
                                    count_of(node.inputs.size(), "input"), op->most_inputs));
   std::map<std::string_view, size_t> mentions;
   for (const Attribute &attribute : node.attributes)
-    if (++mentions[attribute.name] == 2)
+    if (problems.size() == most_problems)
+      break;
+    else if (++mentions[attribute.name] == 2)
       problems.push_back(fmt::format("the attribute {:.40} is given twice", attribute.name));
     else if (std::string problem = objection(*op, attribute); !problem.empty())
       problems.push_back(std::move(problem));

@@ -96,6 +96,7 @@ std::optional<Term> uniform_part(const Term &x, const BatchPlace &batch) {
   const size_t axis = batch.axis + 1;
   const Term parts = reshaped(
       x, spliced(x.dims, batch.axis, {size / samples / batch.inner, samples, batch.inner}));
+  x.network->spend(samples * Network::values_per_view);
   const Term first = sliced(parts, axis, 0, 1);
   for (int64_t sample = 1; sample < samples; ++sample)
     if (!equal_values(first, sliced(parts, axis, sample, 1)))
@@ -132,6 +133,11 @@ Order storage_order(const Term &x) {
     if (dims[axis] > 1)
       axis = longer[next++];
   return order;
+}
+
+bool is_same_flow(const Term &a, const Term &b) {
+  return !a.is_constant() && !b.is_constant() && a.outlet.layer == b.outlet.layer &&
+         a.outlet.output == b.outlet.output && a.dims == b.dims && a.strides == b.strides;
 }
 
 Term leader_of(std::span<const Term> terms) {

@@ -18,6 +18,8 @@ Outlet arranged(const Term &x, const Sizes &sizes);
 /// The order of axes in which a flow is row-major as it is.
 Order storage_order(const Term &x);
 
+bool is_same_flow(const Term &a, const Term &b);
+
 /// The flow whose order of axes the others of an operation should take: the largest, and among
 /// equals one that is row-major.
 Term leader_of(std::span<const Term> terms);

@@ -23,7 +23,9 @@ struct Draft {
 class Network {
 public:
   /// Folding may read or write this many values, and some more for each that the file holds.
-  static constexpr int64_t free_folding = int64_t{1} << 27, folding_per_value = 16;
+  static constexpr int64_t free_folding = int64_t{1} << 26, folding_per_value = 16;
+  /// What making a view counts as, where one is made for each position.
+  static constexpr int64_t values_per_view = 64;
   static constexpr size_t most_drafts = 100'000;
 
   Network(int64_t batch, int64_t values_in_file)

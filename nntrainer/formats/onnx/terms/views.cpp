@@ -55,6 +55,7 @@ Term folded_concatenation(const Terms &parts, size_t axis, const Integers &dims)
 }
 
 Term folded_take(const Term &x, size_t axis, const Integers &positions) {
+  x.network->spend(std::ssize(positions) * Network::values_per_view);
   const Term rows = transposed(x, moving(x.rank(), axis, 0));
   std::vector<double> values;
   for (const int64_t position : positions)
@@ -189,6 +190,8 @@ Term taken(const Term &x, size_t axis, const Integers &positions) {
 }
 
 Term picked(const Term &x, const Integers &dims, const Integers &positions) {
+  if (positions.empty())
+    return filled(*x.network, dims, 0, x.type);
   if (!x.batch)
     return reshaped(taken(reshaped(x, {x.count()}), 0, positions), dims);
 
