@@ -24,8 +24,9 @@ ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = 3
 #: Of the largest output, or of 1 if that is more.
 OUTPUT_TOLERANCE = 1e-4
-#: Of the length of the whole gradient.
-GRADIENT_TOLERANCE = 1e-3
+#: Of the length of the whole gradient, which PyTorch computes in FP64. In a large model, rounding
+#: moves some value across a ReLU's kink; twice the error of PyTorch's own FP32 is then allowed.
+GRADIENT_TOLERANCE = 1e-4
 
 
 @dataclass
@@ -138,13 +139,26 @@ class Check:
         for file, x, axis in zip(self.files, self.inputs, self.case.input_axes, strict=False):
             np.save(folder / file, x.movedim(axis, 0).flatten(1).numpy())
 
-        output = self.model(*self.inputs).movedim(self.case.output_axis, 0).flatten(1)
-        target = torch.randn_like(output)
+        target = torch.randn_like(self.outputs(self.inputs))
         np.save(folder / "target.npy", target.numpy())
-        nn.functional.mse_loss(output, target).backward()
+        self.weights, rounded = self.backward(torch.float32, target)
+        _, self.gradients = self.backward(torch.float64, target)
+        self.own_error = float(
+            np.linalg.norm(rounded - self.gradients) / np.linalg.norm(self.gradients)
+        )
+        self.model.float()
+
+    def outputs(self, inputs: list[Any]) -> Any:
+        return self.model(*inputs).movedim(self.case.output_axis, 0).flatten(1)
+
+    def backward(self, precision: Any, target: Any) -> tuple[Any, Any]:
+        """All weights that have a gradient, and their gradients."""
+        self.model.to(precision).zero_grad()
+        inputs = [x.to(precision) if x.is_floating_point() else x for x in self.inputs]
+        nn.functional.mse_loss(self.outputs(inputs), target.to(precision)).backward()
         trained = [p for p in self.model.parameters() if p.grad is not None]
-        self.weights = torch.cat([p.detach().flatten() for p in trained]).numpy()
-        self.gradients = torch.cat([p.grad.flatten() for p in trained]).numpy()
+        weights = torch.cat([p.detach().flatten() for p in trained])
+        return weights.numpy(), torch.cat([p.grad.flatten() for p in trained]).numpy()
 
     def nntr(self, *arguments: str) -> str:
         result = subprocess.run(
@@ -225,9 +239,12 @@ class Check:
         except RuntimeError as error:
             print("FAILED", error)
             return False
-        holds = output <= OUTPUT_TOLERANCE and gradient <= GRADIENT_TOLERANCE
+        holds = output <= OUTPUT_TOLERANCE and gradient <= max(
+            GRADIENT_TOLERANCE, 2 * self.own_error
+        )
         print(
             f"outputs {output:.0e}  gradients {gradient:.0e} of {share:4.0%}",
+            f"(PyTorch's FP32: {self.own_error:.0e})",
             "" if holds else "FAILED",
         )
         return holds
