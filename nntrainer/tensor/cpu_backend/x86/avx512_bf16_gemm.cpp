@@ -10,7 +10,12 @@ struct Pairs : Avx512 {
   Pairs(Avx512 lanes) : Avx512{lanes} {}
 
   friend Pairs add_products(Pairs sum, Pairs a, Pairs b) {
+#ifdef __clang__ // version 16 crashes on the intrinsic
+    asm("vdpbf16ps %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+    return sum;
+#else
     return _mm512_dpbf16_ps(sum.raw, __m512bh(a.raw), __m512bh(b.raw));
+#endif
   }
 };
 
