@@ -220,10 +220,11 @@ std::optional<Term> zero_padded(const Call &call, const Term &x, const Integers 
       (call.has(2) && call.number(2, "constant_value") != 0))
     return {};
   Integers dims = x.dims;
-  for (size_t axis = 0; axis < rank; ++axis)
-    if ((dims[axis] += before[axis] + after[axis]) != x.dims[axis] &&
-        (axis + 2 < rank || x.has_batch_on(axis)))
+  for (size_t axis = 0; axis < rank; ++axis) {
+    dims[axis] += before[axis] + after[axis];
+    if (dims[axis] != x.dims[axis] && (axis + 2 < rank || x.has_batch_on(axis)))
       return {};
+  }
   if (dims == x.dims)
     return x;
   const Integers sides{before[rank - 2], after[rank - 2], before[rank - 1], after[rank - 1]};

@@ -15,7 +15,8 @@ int64_t element_count(std::span<const int64_t> dims) {
   for (const int64_t size : dims) {
     if (size < 0)
       fail("{} is no shape", text_of(dims));
-    if (size > most_values || (count *= std::max<int64_t>(size, 1)) > most_values)
+    count *= std::clamp<int64_t>(size, 1, most_values + 1);
+    if (count > most_values)
       fail("a tensor of {} has more than the {} values that one may have", text_of(dims),
            most_values);
   }
