@@ -3,12 +3,15 @@
 #include "nntrainer/base/error.h"
 #include "nntrainer/base/text.h"
 
+#include <fcntl.h>
 #include <iniparser/iniparser.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
+#include <cstdio>
+#include <cstdlib>
 #include <memory>
 #include <system_error>
 #include <utility>
@@ -22,20 +25,27 @@ constexpr size_t longest_value = 900;
 
 using Dictionary = std::unique_ptr<dictionary, decltype(&iniparser_freedict)>;
 
-/// iniparser loads only by path, so the text goes through a file that exists in memory alone.
+/// iniparser loads only by path, so the text goes through a file that exists in memory alone. A
+/// chroot often has no /proc to name that by, and gets a temporary file.
 Dictionary load(std::string_view text) {
-  const int fd = memfd_create("ini", MFD_CLOEXEC);
-  const std::string path = fmt::format("/proc/self/fd/{}", fd);
+  const bool is_in_memory = access("/proc/self/fd", X_OK) == 0;
+  std::string path = P_tmpdir "/nntr-XXXXXX";
+  const int fd = is_in_memory ? memfd_create("ini", MFD_CLOEXEC) : mkostemp(path.data(), O_CLOEXEC);
+  if (is_in_memory)
+    path = fmt::format("/proc/self/fd/{}", fd);
   const bool is_ready = fd >= 0 &&
                         std::cmp_equal(write(fd, text.data(), text.size()), text.size()) &&
                         access(path.c_str(), R_OK) == 0;
   Dictionary entries{is_ready ? iniparser_load(path.c_str()) : nullptr, iniparser_freedict};
   const int cause = errno;
-  if (fd >= 0)
+  if (fd >= 0) {
     close(fd);
+    if (!is_in_memory)
+      unlink(path.c_str());
+  }
   if (!entries)
-    fail("cannot pass INI text to iniparser through /proc/self/fd: {}",
-         std::generic_category().message(cause));
+    fail("cannot pass INI text to iniparser through {}: {}",
+         is_in_memory ? "/proc/self/fd" : P_tmpdir, std::generic_category().message(cause));
   return entries;
 }
 
