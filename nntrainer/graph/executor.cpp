@@ -1,6 +1,7 @@
 #include "nntrainer/graph/executor.h"
 
 #include "nntrainer/base/denormals.h"
+#include "nntrainer/graph/poisoning.h"
 #include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 #include "nntrainer/tensor/ops/normalize.h"
@@ -32,7 +33,8 @@ Executor::Executor(const Graph &graph, const PlanOptions &options, const TensorS
                    Cpu &cpu, Profiler *profiler)
     : graph{graph}, plan{graph, options},
       weights{working_weights(cpu, graph, weights, options.training)},
-      pager{graph, plan, this->weights}, cpu{cpu}, arena{plan.arena_bytes}, profiler{profiler} {
+      pager{graph, plan, this->weights}, cpu{cpu}, arena{arena_spread * plan.arena_bytes},
+      profiler{profiler} {
   for (const Node &node : graph.nodes) {
     tensors.resize(std::max(tensors.size(), node.spec.slots.size()));
     stream_names.push_back(Random{0}.fork(node.name).bits());
@@ -108,11 +110,14 @@ Tensor Executor::result(const Terminal &terminal) const {
 
 void Executor::run(size_t first_task, size_t end_task, GradientSink sink) {
   const FlushDenormals flush;
+  const ArenaPoison poison{plan, arena};
   for (size_t index = first_task; index < end_task; ++index) {
     const Task &task = plan.tasks[index];
     const auto start = profiler ? Profiler::Clock::now() : Profiler::Clock::time_point{};
     pager.before(index);
+    poison.open(task);
     at_place(graph.nodes[task.node].place, [&] { run_task(task, sink); });
+    poison.close(task);
     pager.after(index);
     if (profiler)
       profiler->record(profiled_items[index], start, Profiler::Clock::now());
@@ -213,7 +218,7 @@ void *Executor::address(size_t index) const {
   case Buffer::Home::Arena:
     break;
   }
-  return arena.data() + buffer.location;
+  return arena.data() + arena_spread * buffer.location;
 }
 
 Tensor Executor::flat(size_t index) const {

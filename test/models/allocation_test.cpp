@@ -1,10 +1,11 @@
+#include "nntrainer/base/sanitizers.h"
 #include "nntrainer/tensor/cpu_backend/kernels.h"
 #include "test/models/samples.h"
 
 #include <atomic>
 
 // Sanitizers bring an allocator of their own, which must not be replaced.
-#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#if defined(__GLIBC__) && !NNTR_HAS_ASAN && !NNTR_HAS_TSAN
 
 namespace {
 std::atomic<size_t> allocations;
