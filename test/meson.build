@@ -56,7 +56,8 @@ subdir('command')
 subdir('packaging')
 subdir('python')
 subdir('examples')
-test_programs += {'structure': files('structure_test.cpp')}
+subdir('fuzz')
+test_programs += {'limits': files('limits_test.cpp'), 'structure': files('structure_test.cpp')}
 
 foreach name, sources : test_programs
   test(

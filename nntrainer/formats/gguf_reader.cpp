@@ -8,6 +8,9 @@
 namespace nntrainer {
 namespace {
 
+/// It bounds every count and length, and so what a damaged one can make us allocate.
+constexpr size_t most_header_bytes = size_t{128} << 20;
+
 [[noreturn]] void fail_cut_short(size_t file_size) {
   fail("the file is cut short or damaged: it ends too early, after {} bytes", file_size);
 }
@@ -34,19 +37,25 @@ public:
   /// A count of items that take `least_bytes` or more each.
   size_t read_count(size_t least_bytes) {
     const auto count = read<uint64_t>();
-    if (count > (bytes.size() - offset) / least_bytes)
-      fail_cut_short(bytes.size());
+    expect(count, least_bytes);
     return count;
   }
 
   std::span<const std::byte> take(uint64_t size) {
-    if (size > bytes.size() - offset)
-      fail_cut_short(bytes.size());
+    expect(size, 1);
     offset += size;
     return bytes.subspan(offset - size, size);
   }
 
 private:
+  void expect(uint64_t count, size_t bytes_each) const {
+    if (count > (bytes.size() - offset) / bytes_each)
+      fail_cut_short(bytes.size());
+    if (count > (most_header_bytes - offset) / bytes_each)
+      fail("the file is damaged, or its header is above the limit of {} MiB",
+           most_header_bytes >> 20);
+  }
+
   std::span<const std::byte> bytes;
   size_t offset = 0;
 };
@@ -149,10 +158,15 @@ void GgufFile::parse() {
     infos.push_back(read_tensor_info(cursor, alignment));
 
   const auto data = bytes.subspan(std::min(round_up(cursor.position(), alignment), bytes.size()));
+  size_t unclaimed = data.size();
   for (TensorInfo &info : infos) {
     const size_t size = bytes_of(info.type, info.shape.elements());
     if (info.offset > data.size() || size > data.size() - info.offset)
       at_place(place_of("tensor", info.name), [&] { fail_cut_short(bytes.size()); });
+    // Otherwise a small file could stand for weights of any size.
+    if (size > unclaimed)
+      fail("the file is damaged: its tensors overlap");
+    unclaimed -= size;
     contents.push_back({std::move(info.name), {data.data() + info.offset, info.shape, info.type}});
   }
   check_unique_names(contents);

@@ -14,6 +14,7 @@ namespace {
 // Python dictionary such as {'descr': '<f4', 'fortran_order': False, 'shape': (3, 2), }.
 constexpr size_t length_offset = npy_magic.size() + 2;
 constexpr size_t longest_header = 65535;
+constexpr size_t most_axes = 64; // as in NumPy
 constexpr size_t data_alignment = 64;
 
 /// The rest of the dictionary, from the value of `key` on.
@@ -55,6 +56,8 @@ std::vector<size_t> parse_axes(std::string_view value) {
       fail("the .npy header is damaged: \"{:.30}\" is not a size", item);
     axes.push_back(*size);
   }
+  if (axes.size() > most_axes)
+    fail("the array has {} axes, but the limit is {}", axes.size(), most_axes);
   return axes;
 }
 

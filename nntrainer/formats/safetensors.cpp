@@ -2,6 +2,7 @@
 
 #include "nntrainer/base/error.h"
 #include "nntrainer/base/text.h"
+#include "nntrainer/formats/json_nesting.h"
 #include "nntrainer/formats/tensor_file.h"
 
 #include <nlohmann/json.hpp>
@@ -65,6 +66,7 @@ Entry read_entry(const std::string &name, Json &fields) {
 
 /// The offsets count from the end of the header.
 std::vector<Entry> read_entries(std::string_view header) {
+  check_json_nesting(header);
   Json root = Json::parse(header, nullptr, /*allow_exceptions=*/false);
   if (!root.is_object())
     fail("the file is damaged: its header is not valid JSON");

@@ -13,6 +13,9 @@ namespace {
 
 using Source = Declaration::Source;
 
+/// It also keeps any sum of their sizes within 64 bits.
+constexpr size_t most_tensors = size_t{1} << 20;
+
 /// Declares the layers one by one in execution order, so each finds the shapes and the layouts of
 /// its inputs. Reorders and losses are added on the way.
 class GraphBuilder {
@@ -217,6 +220,8 @@ private:
   }
 
   size_t add_node(Node node) {
+    if ((tensors += node.spec.slots.size()) > most_tensors)
+      fail("{} the layers of a model have at most {} tensors together", node.place, most_tensors);
     const size_t index = graph.nodes.size();
     for (Slot output : node.spec.outputs) {
       Edge edge = edge_of(node, output);
@@ -259,6 +264,7 @@ private:
   std::multimap<size_t, size_t> reorders; ///< an edge, and its copies in other layouts
   std::multimap<size_t, Terminal> outputs_by_position;
   size_t losses_added = 0;
+  size_t tensors = 0;
 };
 
 } // namespace

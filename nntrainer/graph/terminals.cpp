@@ -1,7 +1,7 @@
 #include "nntrainer/graph/terminals.h"
 
 #include <algorithm>
-#include <utility>
+#include <map>
 
 namespace nntrainer {
 
@@ -14,20 +14,32 @@ void order_terminals(std::vector<Terminal> &terminals, std::span<const std::stri
   for (const Terminal &terminal : terminals)
     all.push_back(terminal.name);
 
-  auto rest = terminals.begin();
+  std::map<std::string_view, std::vector<size_t>> by_name;
+  for (size_t index = 0; index < terminals.size(); ++index) {
+    by_name[terminals[index].name].push_back(index);
+    by_name[graph.nodes[terminals[index].node].name].push_back(index);
+  }
+
+  std::vector<Terminal> ordered;
+  std::vector<bool> is_placed(terminals.size());
   for (const std::string &given : names) {
     const std::string name = Value<Connection>::parse(given).layer;
-    const auto named = [&](const Terminal &terminal) {
-      return terminal.name == name || graph.nodes[terminal.node].name == name;
-    };
-    const auto first = std::exchange(rest, std::stable_partition(rest, terminals.end(), named));
-    if (rest == first)
+    const size_t before = ordered.size();
+    if (const auto named = by_name.find(name); named != by_name.end())
+      for (const size_t index : named->second)
+        if (!is_placed[index]) {
+          is_placed[index] = true;
+          ordered.push_back(terminals[index]);
+        }
+    if (ordered.size() == before)
       fail("{} {}: \"{}\" is repeated, or is none of {}", model.place(key), key, name,
            join(all, ", "));
   }
-  if (rest != terminals.end())
-    fail("{} {} leaves out {}; it must name all of {}", model.place(key), key, rest->name,
-         join(all, ", "));
+  if (const auto left = std::find(is_placed.begin(), is_placed.end(), false);
+      left != is_placed.end())
+    fail("{} {} leaves out {}; it must name all of {}", model.place(key), key,
+         all[left - is_placed.begin()], join(all, ", "));
+  terminals = std::move(ordered);
 }
 
 void mark_index_inputs(Graph &graph) {

@@ -1,5 +1,7 @@
 #include "nntrainer/graph/weight_table.h"
 
+#include <utility>
+
 namespace nntrainer {
 
 void WeightTable::announce(const Section &section, const std::string &shared_from,
@@ -28,6 +30,9 @@ std::string WeightTable::owner_of(const Section &section) const {
 std::vector<size_t> WeightTable::add(size_t node, const LayerSection &layer,
                                      const LayerSpec &spec) {
   const std::string owner = owner_of(layer.section);
+  // The other layers of a long chain then find their owner at once.
+  for (std::string name = layer.section.name; name != owner;)
+    name = std::exchange(entries.at(name).shared_from, owner);
   Entry &entry = entries.at(owner);
   if (!entry.weights) {
     entry.first_user = layer.section.name;

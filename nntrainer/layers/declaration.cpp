@@ -6,6 +6,8 @@ namespace nntrainer {
 
 using Role = SlotSpec::Role;
 
+constexpr size_t most_slots = size_t{1} << 17;
+
 Declaration::Declaration(const Cpu &cpu, std::vector<Source> sources, size_t outputs_read,
                          size_t batch, Setting setting)
     : device{cpu}, sources{std::move(sources)}, read_outputs{outputs_read}, batch{batch},
@@ -28,6 +30,8 @@ void Declaration::expect_inputs(size_t least, size_t most) const {
 
 Slot Declaration::add(SlotSpec spec) {
   spec.shape.check_size();
+  if (layer.slots.size() > most_slots)
+    fail("a layer has at most {} inputs, outputs, weights and other tensors", most_slots);
   // A tensor such as the output of a `weight` layer is the same for all samples, and stays whole.
   if (spec.role == Role::Input || spec.role == Role::Output || spec.role == Role::Label)
     spec.batched = spec.shape[0] == batch;

@@ -19,6 +19,8 @@ const std::string metadata_checksum_key = "nntrainer.metadata_checksum";
 const std::string training_prefix = "nntrainer.training.";
 /// Between a weight's name and that of its optimizer state. No layer's name can hold it.
 constexpr char state_separator = ':';
+/// Each takes a place for every weight.
+constexpr size_t most_state_kinds = 64;
 
 /// Calls `visit(key, field)` for all that is stored of a run.
 template <class P, class Visit> void for_each_field(P &progress, Visit visit) {
@@ -125,6 +127,8 @@ Snapshot ModelFile::snapshot(const Graph &graph, const LeaveInFile &leave, Froze
         tensor.shape() == graph.weights[number->second].spec.shape)
       snapshot.training->optimizer.try_emplace(name.substr(separator + 1), graph.weights.size())
           .first->second[number->second] = {tensor, file};
+    if (snapshot.training && snapshot.training->optimizer.size() > most_state_kinds)
+      fail("{}: it has more than {} kinds of optimizer state", file->path(), most_state_kinds);
   }
   snapshot.weights =
       at_place(file->path() + ":", [&] { return weights_by_name(graph, weights, frozen); });

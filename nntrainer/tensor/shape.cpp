@@ -13,9 +13,11 @@ Shape::Shape(std::span<const size_t> given) : axes{given.size()} {
 }
 
 void Shape::check_size() const {
+  // An empty axis does not excuse the others, which loops and strides still go by.
   size_t product = 1;
   for (size_t size : *this)
-    if (__builtin_mul_overflow(product, size, &product) || product > most_elements)
+    if (__builtin_mul_overflow(product, std::max<size_t>(size, 1), &product) ||
+        product > most_elements)
       fail("the shape {} is too large: a tensor has at most 2^40 elements", text());
 }
 

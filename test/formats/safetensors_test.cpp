@@ -90,7 +90,8 @@ TEST_F(Safetensors, BadHeadersAreNamed) {
   EXPECT_TRUE(refuses(file_of("{\"w\":{}}"), "no dtype"));
   EXPECT_TRUE(refuses(file_of(header_of("[1]", "[0,8]", "\"F64\"")), "dtype, F64, is not"));
   const std::string deep = std::string(100'000, '[') + std::string(100'000, ']');
-  for (const char *shape : {"2", "[-2]", "[2.5]", deep.c_str()})
+  EXPECT_TRUE(refuses(file_of(header_of(deep, "[0,8]")), "nested more than 64 deep"));
+  for (const char *shape : {"2", "[-2]", "[2.5]", "[[2]]"})
     EXPECT_TRUE(refuses(file_of(header_of(shape, "[0,8]")), "shape must be a list"));
   EXPECT_TRUE(refuses(file_of(header_of("[4294967296,4294967296]", "[0,0]")), "too large"));
   EXPECT_TRUE(refuses(file_of(header_of("[1,1,1,1,1,1,2]", "[0,8]")), "at most 6 axes"));

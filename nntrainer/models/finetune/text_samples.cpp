@@ -3,6 +3,7 @@
 #include "nntrainer/base/file.h"
 #include "nntrainer/base/text.h"
 #include "nntrainer/base/utf8.h"
+#include "nntrainer/formats/json_nesting.h"
 #include "nntrainer/models/language/generation.h"
 #include "nntrainer/text/chat_template.h"
 
@@ -160,7 +161,10 @@ void read_records(SampleReader &reader, const std::string &path, const std::stri
       at_place(place + ":", [&] { reader.add_record(record, place); });
     };
     const std::string place = fmt::format("{}:{}", path, line);
-    const Json value = at_place(place + ":", [&] { return next_value(stream); });
+    const Json value = at_place(place + ":", [&] {
+      check_json_nesting(std::string_view{text}.substr(start));
+      return next_value(stream);
+    });
     if (!value.is_array())
       add(value, place);
     else
@@ -176,6 +180,8 @@ bool holds_records(const std::string &path, std::string_view text) {
   if (extension.find("json") != std::string::npos)
     return true;
   text = trim(text);
+  if (is_nested_too_deeply(text))
+    return false;
   const Json first =
       Json::parse(text.starts_with('[') ? text : text.substr(0, text.find('\n')), nullptr, false);
   return is_sample(first.is_array() && !first.empty() ? first[0] : first);

@@ -8,6 +8,7 @@ namespace {
 
 /// Far above any model's sizes, and low enough that their products cannot overflow.
 constexpr size_t most_parts = 4096, most_width = size_t{1} << 24;
+constexpr size_t most_experts_in_all = size_t{1} << 17;
 
 void check_range(std::string_view what, size_t value, size_t most) {
   if (value < 1 || value > most)
@@ -58,6 +59,7 @@ void Hyperparameters::check() const {
     check_range("intermediate size", mlp_width, most_width);
   if (std::ranges::any_of(blocks, &Block::has_experts)) {
     check_range("number of experts", experts, most_parts);
+    check_range("number of experts in all layers", experts * blocks.size(), most_experts_in_all);
     check_range("number of experts for each token", experts_per_token, experts);
     check_range("intermediate size of an expert", expert_width, most_width);
   }

@@ -2,6 +2,7 @@
 
 #include "nntrainer/base/utf8.h"
 #include "nntrainer/base/value.h"
+#include "nntrainer/formats/json_nesting.h"
 #include "nntrainer/formats/tensor_file.h"
 
 #include <nlohmann/json.hpp>
@@ -26,7 +27,10 @@ JsonObject JsonObject::read_if_present(const std::string &path) {
 }
 
 JsonObject JsonObject::parse(std::string_view text, const std::string &path) {
-  at_place(path + ":", [&] { refuse_failed_download(std::as_bytes(std::span{text})); });
+  at_place(path + ":", [&] {
+    refuse_failed_download(std::as_bytes(std::span{text}));
+    check_json_nesting(text);
+  });
   std::shared_ptr<const Json> root;
   try {
     root = std::make_shared<Json>(Json::parse(text));

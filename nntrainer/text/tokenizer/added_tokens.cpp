@@ -92,6 +92,8 @@ void AddedTokenFinder::partition(std::string_view text, std::span<const Stretch>
       continue;
     if (token->lstrip && done < match.begin)
       match.begin -= trailing_spaces(text.substr(done, match.begin - done));
+    if (token->rstrip && done > match.end)
+      match.end = done; // these spaces have been measured for the token before
     if (token->rstrip)
       match.end += leading_spaces(text.substr(match.end));
     if (done < match.begin)

@@ -1,3 +1,4 @@
+#include "nntrainer/base/value.h"
 #include "nntrainer/text/tokenizer.h"
 #include "nntrainer/text/tokenizer/json_file.h"
 #include "nntrainer/text/tokenizer/json_steps.h"
@@ -48,9 +49,12 @@ void refuse_other_models(const json &model) {
 
 Vocabulary vocabulary_of(const JsonFile &file) {
   constexpr uint32_t unused = UINT32_MAX;
+  constexpr size_t most_unused = size_t{1} << 18;
   std::vector<uint32_t> entries;
   for (size_t entry = 0; entry < file.ids.size(); ++entry) {
     const size_t id = file.ids[entry];
+    if (id >= file.ids.size() + most_unused)
+      fail("the id {} leaves more than {} ids without a token", id, most_unused);
     entries.resize(std::max(entries.size(), id + 1), unused);
     if (entries[id] != unused)
       fail("two tokens have the id {}", id);
@@ -160,7 +164,9 @@ private:
   void read_settings(const json &settings) {
     std::map<size_t, const json *> by_id;
     for (const auto &item : member(settings, "added_tokens_decoder").items())
-      by_id.emplace(json::parse(item.key()), &item.value());
+      by_id.emplace(at_place("an id in \"added_tokens_decoder\":",
+                             [&] { return Value<size_t>::parse(item.key()); }),
+                    &item.value());
     for (const auto &[id, entry] : by_id)
       if (!added_ids.contains(entry->at("content").get<std::string>()))
         add_token(*entry);

@@ -11,7 +11,7 @@ namespace {
 
 using nlohmann::json;
 
-constexpr size_t deepest_nesting = 32;
+constexpr size_t most_bytes = size_t{256} << 20, deepest_nesting = 32;
 
 /// Receives the parser's events.
 class Builder {
@@ -139,6 +139,8 @@ JsonFile read_json_file(const std::string &path) {
   Builder builder{file};
   const bool is_json = at_place(path + ":", [&] {
     refuse_failed_download(mapped.bytes());
+    if (mapped.bytes().size() > most_bytes)
+      fail("it has {} bytes, but the limit is {} MiB", mapped.bytes().size(), most_bytes >> 20);
     // Pages read through the mapping would all count as resident memory.
     std::ifstream stream{path, std::ios::binary};
     return json::sax_parse(stream, &builder);

@@ -12,6 +12,11 @@ using nlohmann::json;
 /// Steps call one another, so their number bounds the stack.
 constexpr size_t most_steps = 64;
 
+void check_count(const Steps &steps) {
+  if (steps.size() > most_steps)
+    fail("a Sequence has more steps than the limit of {}", most_steps);
+}
+
 template <class Value>
 std::optional<Value> named(std::string_view name,
                            std::initializer_list<std::pair<std::string_view, Value>> choices) {
@@ -65,6 +70,7 @@ void add_normalizer(Steps &steps, const json &entry) {
          "Replace, Prepend, Strip, Sequence",
          type);
   }
+  check_count(steps);
 }
 
 void add_metaspace(Steps &steps, const json &entry) {
@@ -106,14 +112,13 @@ void add_pre_tokenizer(Steps &steps, const json &entry) {
          "Punctuation, Metaspace, Sequence",
          type);
   }
+  check_count(steps);
 }
 
 Steps steps_from(const json &entry, void (&add)(Steps &, const json &)) {
   Steps steps;
   if (!entry.is_null())
     add(steps, entry);
-  if (steps.size() > most_steps)
-    fail("a Sequence has {} steps, but the limit is {}", steps.size(), most_steps);
   return steps;
 }
 

@@ -3,6 +3,9 @@
 namespace nntrainer::tokenizer {
 namespace {
 
+/// The search for added tokens reads this far from each place in a text.
+constexpr size_t longest_added_token = 4096;
+
 std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
   std::string result;
   for (size_t at = 0; !from.empty() && (at = text.find(from)) != text.npos;) {
@@ -57,6 +60,9 @@ Parts::Parts(Definition definition)
       fail("the added token {} is not valid UTF-8", token.id);
     if (token.normalized)
       token.text = rewritten(normalizer, token.text, Place::Start);
+    if (token.text.size() > longest_added_token)
+      fail("the added token {} has {} bytes, but the limit is {}", token.id, token.text.size(),
+           longest_added_token);
     (token.normalized ? normalized : raw).push_back(std::move(token));
   }
   raw_tokens = AddedTokenFinder{std::move(raw)};

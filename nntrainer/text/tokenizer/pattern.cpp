@@ -14,6 +14,8 @@
 namespace nntrainer::tokenizer {
 namespace {
 
+constexpr size_t longest_source = size_t{1} << 14;
+
 PCRE2_SPTR units_of(std::string_view text) { return reinterpret_cast<PCRE2_SPTR>(text.data()); }
 
 std::string message_of(int error) {
@@ -56,6 +58,8 @@ private:
 
 Pattern::Pattern(std::string_view source) {
   at_place(fmt::format("the regular expression \"{}\":", source.substr(0, 300)), [&] {
+    if (source.size() > longest_source)
+      fail("it has {} bytes, but the limit is {}", source.size(), longest_source);
     translated = to_pcre2(source);
     int error = 0;
     size_t offset = 0;

@@ -1,5 +1,6 @@
 #include "nntrainer/text/tokenizer/steps.h"
 
+#include "nntrainer/base/error.h"
 #include "nntrainer/text/tokenizer/pattern_dialect.h"
 
 namespace nntrainer::tokenizer {
@@ -18,14 +19,38 @@ bool joins_previous(Split::Behavior behavior, bool was_match, bool is_match) {
   }
 }
 
+/// How much the steps may still add to one text. Each could multiply what the last has made.
+class Growth {
+public:
+  explicit Growth(size_t text_size) : left{most_times * text_size + free_bytes} {}
+
+  void note(size_t before, size_t after) {
+    if (after > before + left)
+      fail("the tokenizer's steps make the text more than {} times as long", most_times);
+    left -= after - std::min(before, after);
+  }
+
+private:
+  /// NFKD can make a character 11 times as long, and spelling its bytes doubles that.
+  static constexpr size_t most_times = 32, free_bytes = 1024;
+  size_t left;
+};
+
+void run(std::span<const Step> steps, std::string_view text, Place place, WordSink sink,
+         Growth &growth);
+
 /// Applies a step to `text`, and the later steps to what comes of it.
 struct StepRunner {
   std::span<const Step> later;
   std::string_view text;
   Place place;
   WordSink sink;
+  Growth &growth;
 
-  void pass_on(std::string_view result) const { run_steps(later, result, place, sink); }
+  void pass_on(std::string_view result) const {
+    growth.note(text.size(), result.size());
+    run(later, result, place, sink, growth);
+  }
 
   void operator()(const Normalize &step) const { pass_on(normalized(text, step.form)); }
   void operator()(const Lowercase &) const { pass_on(lowered(text)); }
@@ -34,9 +59,11 @@ struct StepRunner {
   void operator()(const Replace &step) const {
     std::string result;
     step.pattern.partition(text, [&](std::string_view part, bool is_match) {
-      result += is_match ? step.replacement : part;
+      const std::string_view piece = is_match ? step.replacement : part;
+      growth.note(part.size(), piece.size());
+      result += piece;
     });
-    pass_on(result);
+    run(later, result, place, sink, growth);
   }
 
   void operator()(const Prepend &step) const {
@@ -51,7 +78,7 @@ struct StepRunner {
   void operator()(const Split &step) const {
     size_t begin = 0, end = 0;
     const auto finish_word = [&] {
-      run_steps(later, text.substr(begin, end - begin), begin == 0 ? place : Place::Inside, sink);
+      run(later, text.substr(begin, end - begin), begin == 0 ? place : Place::Inside, sink, growth);
       begin = end;
     };
     bool was_match = false;
@@ -67,6 +94,16 @@ struct StepRunner {
     finish_word();
   }
 };
+
+void run(std::span<const Step> steps, std::string_view text, Place place, WordSink sink,
+         Growth &growth) {
+  if (text.empty())
+    return;
+  if (steps.empty())
+    sink(text);
+  else
+    std::visit(StepRunner{steps.subspan(1), text, place, sink, growth}, steps.front());
+}
 
 } // namespace
 
@@ -90,12 +127,8 @@ Split split_punctuation(Split::Behavior behavior) {
 }
 
 void run_steps(std::span<const Step> steps, std::string_view text, Place place, WordSink sink) {
-  if (text.empty())
-    return;
-  if (steps.empty())
-    sink(text);
-  else
-    std::visit(StepRunner{steps.subspan(1), text, place, sink}, steps.front());
+  Growth growth{text.size()};
+  run(steps, text, place, sink, growth);
 }
 
 std::string rewritten(std::span<const Step> steps, std::string_view text, Place place) {

@@ -50,10 +50,10 @@ TEST(PretrainedConfig, NamesWhatItRefuses) {
   }
 }
 
-TEST(PretrainedConfig, SurvivesDeepNesting) {
+TEST(PretrainedConfig, RefusesDeepNesting) {
   const ModelFolder folder{"llama"};
   folder.configure("\"vocab_size\": " + std::string(200'000, '[') + std::string(200'000, ']'));
-  EXPECT_TRUE(fails_with([&] { folder.open(); }, {"\"vocab_size\" is an array"}));
+  EXPECT_TRUE(fails_with([&] { folder.open(); }, {"config.json: ", "nested more than 64 deep"}));
 }
 
 TEST(PretrainedConfig, SaysWhenItAssumesARopeBase) {
