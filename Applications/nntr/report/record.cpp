@@ -30,9 +30,11 @@ nntr::Metrics evaluate_unless_stopped(nntr::Model &model, const nntr::Data &data
   std::future<void> watcher;
   std::promise<void> running; // its end releases the watcher, which is then waited for
   watcher = std::async(std::launch::async, [&model, ended = running.get_future()] {
-    for (auto waited = 0ms; ended.wait_for(tick) == std::future_status::timeout;)
-      if (stop_signal() != 0 && (waited += tick) >= patience)
+    for (auto waited = 0ms; ended.wait_for(tick) == std::future_status::timeout;) {
+      waited += stop_signal() != 0 ? tick : 0ms;
+      if (waited >= patience)
         model.cancel();
+    }
   });
   return model.evaluate(data, {.confusion = true});
 }
