@@ -14,6 +14,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from federated import server
 from federated.client import fit
 from federated.strategy import CheckedAverage
 from flwr.app import Array, ArrayRecord, ConfigRecord, Error, Message, MetricRecord, RecordDict
@@ -38,13 +39,18 @@ def update(value=1.0, examples=1, loss=0.5, **changes):
 
 
 @pytest.fixture
-def one_round(monkeypatch):
-    """Takes each node's answer, or None for silence, and gives the average and the report."""
+def task_identity(monkeypatch):
+    """Flower makes messages only within a task."""
     for name in ("_task_id", "_run_id", "_node_id"):
         monkeypatch.setattr(TaskIdentity, name, 1)
 
+
+@pytest.fixture
+def one_round(task_identity):
+    """Takes each node's answer, or None for silence, and gives the average and the report."""
+
     def play(answers):
-        strategy = CheckedAverage(rounds=1, learning_rate=0.1)
+        strategy = CheckedAverage(rounds=1, learning_rate=0.1, clients=len(answers), timeout=0)
         grid = SimpleNamespace(get_node_ids=lambda: list(answers))
         tasks = strategy.configure_train(1, update()["arrays"], ConfigRecord(), grid)
         pairs = [(answers[task.metadata.dst_node_id], task) for task in tasks]
@@ -83,6 +89,38 @@ def test_a_bad_update_is_left_out_and_reported(one_round, answer, reason):
 def test_a_round_without_a_good_update_keeps_the_model(one_round):
     average, report = one_round({10: update(np.nan), 11: None})
     assert (average, report.updates, sorted(report.left_out)) == (None, 0, [10, 11])
+
+
+def test_a_run_that_loses_all_clients_ends_with_its_rounds_saved(task_identity):
+    nodes = [10]
+
+    def answer_once(messages, timeout):
+        for task in messages:
+            nodes.clear()
+            sent = task.content["arrays"]
+            huge = {name: array.numpy() * np.float32(1e30) for name, array in sent.items()}
+            yield Message(update(w=None, b=None, **huge), reply_to=task)
+
+    grid = SimpleNamespace(get_node_ids=lambda: nodes, send_and_receive=answer_once)
+    config = {"model": "model.ini", "out": "our run", "test": "x.npy", "test-labels": "y.npy"}
+    config |= {"clients": 1, "rounds": 2, "epochs": 1, "rank": 1, "learning-rate": 1, "timeout": 0}
+    with pytest.raises(TimeoutError, match="no client has connected"):
+        server.main(grid, SimpleNamespace(run_config=config))
+    [report] = rounds()
+    assert (report["updates"], report["loss"]) == (1, None)
+    assert nntrainer.load("our run/round-1.gguf").weights["out.weight"].max() > 1e20
+
+
+def test_class_folders_must_be_numbered_from_zero():
+    def fit_on(*classes):
+        for name in classes:
+            Path(classes[0], name).mkdir(parents=True)
+            Path(classes[0], name, "image.pgm").write_bytes(b"P5 2 2 255 abcd")
+        return fit(nntrainer.load("model.ini"), [classes[0]], 1)
+
+    assert fit_on("0", "02").samples == 2
+    with pytest.raises(ValueError, match="label by numbers from 0"):
+        fit_on("1", "2", "3")
 
 
 def test_clients_may_not_number_class_names_themselves(model):

@@ -53,9 +53,12 @@ def train(message: Message, context: Context) -> Message:
 def fit(model: nntrainer.Model, files: list[str], epochs: int) -> nntrainer.Metrics:
     names_before = model.class_names
     score = model.fit(files, epochs=epochs)[-1].train
-    if model.class_names != names_before and not all(map(str.isdigit, model.class_names)):
+    names = model.class_names
+    # Folders named 1 to C are numbers too, but are counted from 0 like words.
+    are_own_numbers = all(name.isdecimal() and int(name) == n for n, name in enumerate(names))
+    if names != names_before and not are_own_numbers:
         raise ValueError(
-            "each client would number the class names in its own way; label by numbers, "
+            "each client would number the class names in its own way; label by numbers from 0, "
             "or start from a .gguf model that has the names"
         )
     return score

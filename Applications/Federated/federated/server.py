@@ -1,7 +1,7 @@
 """The server's part: it averages the clients' updates, and saves and scores each round's model."""
 
 import json
-import time
+import math
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -28,7 +28,9 @@ def main(grid: Grid, context: Context) -> None:
     out.mkdir(parents=True, exist_ok=True)
     if any(out.glob("round-*.gguf")):
         raise FileExistsError(f"{out} holds the models of another run; name a new folder")
-    strategy = CheckedAverage(config["rounds"], config["learning-rate"])
+    strategy = CheckedAverage(
+        config["rounds"], config["learning-rate"], config["clients"], config["timeout"]
+    )
 
     def close_round(number: int, arrays: ArrayRecord) -> MetricRecord:
         adopt(model, arrays)
@@ -37,14 +39,15 @@ def main(grid: Grid, context: Context) -> None:
         save = model.save_adapter if model.is_pretrained else model.save
         save(out / f"round-{number}.gguf")
         scores = score(model, test)
-        report = {"round": number, **asdict(strategy.last_round), **scores}
+        # JSON has no NaN, which finite but huge weights can score.
+        finite = {name: value if math.isfinite(value) else None for name, value in scores.items()}
+        report = {"round": number, **asdict(strategy.last_round), **finite}
         with (out / "rounds.jsonl").open("a") as file:
             print(json.dumps(report), file=file)
         for node, reason in strategy.last_round.left_out.items():
             print(f"round {number}: node {node} was left out: {reason!r}", flush=True)
         return MetricRecord({**scores})
 
-    wait_for_clients(grid, config["clients"], config["timeout"])
     result = strategy.start(
         grid,
         shared_weights(model),
@@ -55,12 +58,6 @@ def main(grid: Grid, context: Context) -> None:
     )
     if not result.train_metrics_clientapp:
         raise RuntimeError("no round had an update that could be used")
-
-
-def wait_for_clients(grid: Grid, count: int, seconds: float) -> None:
-    deadline = time.monotonic() + seconds
-    while len(list(grid.get_node_ids())) < count and time.monotonic() < deadline:
-        time.sleep(0.5)
 
 
 def score(model: nntrainer.Model, test: list[str]) -> dict[str, float]:

@@ -1,15 +1,25 @@
 """Federated averaging that leaves out the updates it cannot use."""
 
 import math
+import random
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
-from flwr.app import Array, ArrayRecord, ConfigRecord, Message, MetricRecord, RecordDict
+from flwr.app import (
+    Array,
+    ArrayRecord,
+    ConfigRecord,
+    Message,
+    MessageType,
+    MetricRecord,
+    RecordDict,
+)
 from flwr.serverapp import Grid
 from flwr.serverapp.strategy import FedAvg
 
-from .models import ARRAYS, EXAMPLES, METRICS
+from .models import ARRAYS, CONFIG, EXAMPLES, METRICS
 
 
 @dataclass
@@ -24,8 +34,10 @@ class Round:
 class CheckedAverage(FedAvg):
     """A round goes on with those who answer. Its learning rate falls linearly over the run."""
 
-    def __init__(self, rounds: int, learning_rate: float) -> None:
+    def __init__(self, rounds: int, learning_rate: float, clients: int, timeout: float) -> None:
         super().__init__(min_train_nodes=1, min_available_nodes=1)
+        self.clients = clients
+        self.timeout = timeout
         self.rounds = rounds
         self.learning_rate = learning_rate
         self.sent = ArrayRecord()
@@ -35,11 +47,14 @@ class CheckedAverage(FedAvg):
         self, server_round: int, arrays: ArrayRecord, config: ConfigRecord, grid: Grid
     ) -> Iterable[Message]:
         config["learning-rate"] = self.learning_rate * (1 - (server_round - 1) / self.rounds)
-        messages = list(super().configure_train(server_round, arrays, config, grid))
+        config["server-round"] = server_round
+        # Flower's own sampling waits without end for a node that it has counted and then lost.
+        nodes = wait_for_nodes(grid, self.clients if server_round == 1 else 1, self.timeout)
+        asked = random.sample(nodes, max(1, int(len(nodes) * self.fraction_train)))
         self.sent = arrays
-        asked = (message.metadata.dst_node_id for message in messages)
         self.last_round = Round(left_out=dict.fromkeys(asked, "no update came in time"))
-        return messages
+        task = RecordDict({ARRAYS: arrays, CONFIG: config})
+        return [Message(task, node, MessageType.TRAIN) for node in asked]
 
     def aggregate_train(
         self, server_round: int, replies: Iterable[Message]
@@ -67,6 +82,16 @@ class CheckedAverage(FedAvg):
     ) -> Iterable[Message]:
         """The server scores the model itself, which spares the clients a second download."""
         return []
+
+
+def wait_for_nodes(grid: Grid, count: int, seconds: float) -> list[int]:
+    """After that time, fewer will do."""
+    deadline = time.monotonic() + seconds
+    while len(nodes := list(grid.get_node_ids())) < max(count, 1) and time.monotonic() < deadline:
+        time.sleep(0.5)
+    if not nodes:
+        raise TimeoutError(f"no client has connected in {seconds} s")
+    return nodes
 
 
 def fault_of(update: RecordDict, sent: ArrayRecord) -> str | None:
