@@ -21,7 +21,7 @@ def unaligned(array):
     return np.frombuffer(b"\0" + array.tobytes(), array.dtype, offset=1).reshape(array.shape)
 
 
-@pytest.mark.parametrize("dtype", ["i1", "i8", "u2", "u8", "f2", "f8", "g", ">f4", ">i2"])
+@pytest.mark.parametrize("dtype", ["i1", "i8", "u2", "u8", "f2", "f8", "g", ">f4", ">i2", "O"])
 def test_every_numeric_type_gives_the_same(model, dtype):
     assert model.evaluate(WHOLE.astype(dtype), Y.astype(dtype)) == model.evaluate(WHOLE, Y)
 
@@ -37,6 +37,8 @@ def test_every_numeric_type_gives_the_same(model, dtype):
         X > 1,
         X.tolist(),
         memoryview(X),
+        np.ma.masked_invalid(X),
+        np.array([[np.True_, False, 2, 0.5]], object),
     ],
 )
 def test_every_layout_gives_its_values(view):
@@ -70,6 +72,15 @@ def test_an_array_means_what_its_file_does(shape):
     model = identity("3:4:5")
     np.testing.assert_array_equal(model.predict(pixels), model.predict("pixels.npy"))
     assert model.predict(pixels).max() == 1
+
+
+@pytest.mark.parametrize(("takes", "shape"), [("3:4:5", (4, 5, 3)), ("3:1:4", (4, 3))])
+def test_labels_are_transposed_as_inputs_and_files_are(takes, shape):
+    values = np.random.default_rng(0).random((2, *shape), np.float32)
+    np.save("values.npy", values)
+    model = identity(takes)
+    planar = model.predict("values.npy")
+    assert model.evaluate(values, planar).loss == model.evaluate(planar, values).loss == 0
 
 
 def test_token_ids_are_not_scaled_as_pixels():
@@ -119,6 +130,10 @@ def test_a_wrong_shape_names_both(takes, wanted, given):
         (np.where(Y[:, None] == 2, np.nan, X)[:3], Y[:3], nntrainer.Error, "sample 2"),
         (X.astype(complex), Y, TypeError, "takes real numbers, but the array holds complex128"),
         (X, Y.astype(str), TypeError, "takes real numbers"),
+        (X, Y.astype(str).tolist(), TypeError, "arrays hold numbers"),
+        (X, Y.astype(str).astype(object), TypeError, "the array holds str"),
+        ([[1, 2, 3, None]], [0], TypeError, "the array holds NoneType"),
+        (np.ma.masked_less(X, 0), Y, ValueError, "the input in has masked values"),
     ],
 )
 def test_bad_data_is_named(model, x, y, error, message):

@@ -116,6 +116,31 @@ def test_python_exits_with_a_stream_open(llm_path):
     assert (result.returncode, result.stderr) == (0, b"")
 
 
+def test_a_forked_child_neither_hangs_nor_crashes():
+    code = """if True:
+        import nntrainer, os, signal, sys, threading
+        idle, busy, threaded = (nntrainer.load("model.ini", threads=n) for n in (1, 1, 2))
+        threaded.fit("data.csv")
+        started, forked = threading.Event(), threading.Event()
+        options = {"x": "data.csv", "on_epoch": lambda _: (started.set(), forked.wait())}
+        threading.Thread(target=busy.fit, kwargs=options).start()
+        started.wait()
+        if os.fork():
+            forked.set()
+            sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
+        signal.alarm(60)
+        for model in (idle, busy, threaded, nntrainer.load("model.ini", threads=2)):
+            try:
+                print(len(model.fit("data.csv", batch_size=5)))
+            except nntrainer.Error as error:
+                print("fork" in str(error))
+    """
+    command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", code]
+    result = subprocess.run(command, capture_output=True, timeout=TIMEOUT)
+    assert (result.returncode, result.stderr) == (0, b"")
+    assert result.stdout.split() == [b"3", b"True", b"True", b"3"]
+
+
 def test_python_exits_while_a_daemon_thread_trains():
     code = """if True:
         import nntrainer, threading

@@ -106,6 +106,27 @@ def test_an_adapter_moves_by_its_weights(llm, llm_path):
     np.testing.assert_array_equal(other.predict([1, 2, 3]), llm.predict([1, 2, 3]))
 
 
+def test_a_list_of_files_is_not_taken_for_texts(llm):
+    write("texts.txt", TEXTS[0])
+    with pytest.raises(ValueError, match="without a list"):
+        llm.finetune(["texts.txt"])
+    assert len(llm.finetune(["see texts.txt"], steps=1, projections="q")) == 1
+    assert all("attn_q" in name for name in llm.weights.trainable)
+
+
+def test_a_callback_cannot_save_the_adapter_from_before_the_run(llm):
+    llm.finetune(TEXTS, steps=1)
+    stream = llm.generate("a", stream=True)
+    for use in (
+        lambda _: llm.save_adapter("old.gguf"),
+        lambda _: llm.save("old.gguf"),
+        lambda _: dict(llm.weights),
+        lambda _: next(stream),
+    ):
+        with pytest.raises(nntrainer.Error, match="within one of its own callbacks"):
+            llm.finetune(TEXTS, steps=1, on_step=use)
+
+
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
@@ -115,6 +136,10 @@ def test_an_adapter_moves_by_its_weights(llm, llm_path):
         (lambda m: m.generate("a", max_new_tokens=1, stream=True), TypeError, "max_tokens"),
         (lambda m: m.generate(["a"]), TypeError, "the prompt must be a str, not list"),
         (lambda m: m.chat(["hi"]), TypeError, "a message is"),
+        (lambda m: m.chat({"role": "user", "content": "a"}), TypeError, "not a single dict"),
+        (lambda m: m.chat([{"role": "user", "content": "", "images": [1]}]), ValueError, "images"),
+        (lambda m: m.finetune(np.array([TEXTS])), TypeError, "a list of samples"),
+        (lambda m: m.finetune([[{"role": "user", "content": "a"}]]), TypeError, "a str or a dict"),
         (lambda m: m.chat([]), nntrainer.Error, "at least one message"),
         (lambda m: m.fit([[1]], [[2]]), nntrainer.Error, "use finetune"),
         (lambda m: m.finetune([{"txet": "a"}]), nntrainer.Error, "train.jsonl:1"),

@@ -1,5 +1,7 @@
 """Loading, training and saving, held to what the command does."""
 
+import copy
+import pickle
 import re
 import subprocess
 import sys
@@ -128,6 +130,23 @@ def test_weights_are_what_the_model_computes_with(model):
     np.testing.assert_array_equal(twin.predict(X), model.predict(X))
 
 
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
+)
+def test_weights_can_be_copied_but_a_model_cannot(model, clone):
+    kept, before = clone(model.weights), model.predict(X)
+    model.fit(X, 2 - Y)
+    model.weights.update(kept)
+    np.testing.assert_array_equal(model.predict(X), before)
+    with pytest.raises(TypeError, match="save it, and load that file"):
+        clone(model)
+
+
+def test_label_names_the_column_of_validation_files_beside_arrays(model):
+    [epoch] = model.fit(X, Y, epochs=1, valid="data.csv", label="kind")
+    assert epoch.valid == model.evaluate("data.csv")
+
+
 def test_bad_weights_change_nothing(model):
     before = model.predict(X)
     good = {"out.bias": [9, 0, 0]}
@@ -157,6 +176,17 @@ def test_an_onnx_model_predicts_and_trains():
     assert model.fit(X, Y, epochs=20, batch_size=10)[-1].train.accuracy == 1
 
 
+def test_an_onnx_input_of_five_axes_takes_its_own_shape():
+    source = onnx.parser.parse_model(
+        '<ir_version: 8, opset_import: ["" : 17]>'
+        "net (float[N, 2, 3, 4, 5] x) => (float[N, 2, 3, 4, 5] y) { y = Relu(x) }"
+    )
+    onnx.save(source, "net.onnx")
+    x = np.arange(-120, 120).reshape(2, 2, 3, 4, 5)
+    expected = np.maximum(x, 0).reshape(2, 6, 4, 5)
+    np.testing.assert_array_equal(nntrainer.load("net.onnx").predict(x), expected)
+
+
 def test_a_saved_type_is_kept(model):
     model.save("half.gguf", type="f16", weights_only=True)
     exact = model.weights["out.weight"]
@@ -176,6 +206,9 @@ def test_a_saved_type_is_kept(model):
         (lambda m: m.fit(X, Y, epochs=1.5), ValueError, "epochs cannot be 1.5"),
         (lambda m: m.fit(X, Y, batch_size=0), nntrainer.Error, "batch_size"),
         (lambda m: m.fit(X), TypeError, "y is missing"),
+        (lambda m: m.predict(None), TypeError, "x is missing"),
+        (lambda m: m.fit(X, Y, label="kind"), TypeError, "x is no file"),
+        (lambda m: nntrainer.Model("model.ini"), TypeError, "nntrainer.load"),
         (lambda m: m.fit("x.npy", Y), TypeError, "both arrays or both files"),
         (lambda m: m.fit(X, Y, valid=X), TypeError, "valid is a pair"),
         (lambda m: m.fit(), nntrainer.Error, "there is no training data"),

@@ -2,6 +2,7 @@
 
 import json
 import math
+import numbers
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -48,7 +49,14 @@ def optional_path(path: FilePath | None) -> bytes | None:
 
 
 def as_numbers(given: object, what: str) -> NDArray[Any]:
+    if isinstance(given, np.ma.MaskedArray) and np.ma.is_masked(given):
+        raise ValueError(f"{what} has masked values; fill them, or leave their samples out")
     array = np.asarray(given)
+    if array.dtype == object:  # as from a table with columns of several types
+        for kind in set(map(type, array.flat)):
+            if not issubclass(kind, numbers.Real | np.bool_):
+                raise TypeError(f"{what} takes real numbers, but the array holds {kind.__name__}")
+        array = array.astype(np.float32)
     if not np.can_cast(array.dtype, np.float32, "same_kind"):
         raise TypeError(f"{what} takes real numbers, but the array holds {array.dtype}")
     return array
@@ -67,13 +75,11 @@ def native_data(
     x: Data | None, y: Data | None, label: str | None, inputs: list[Port], labels: list[Port]
 ) -> NativeData:
     """`labels` is empty where none are needed."""
-    if x is None and y is None:
-        return [], label or "", []
     x_paths, y_paths = paths_in(x), paths_in(y)
     if x_paths and (y_paths or y is None):
         return x_paths + y_paths, label or "", []
     if x_paths or y_paths:
-        raise TypeError("x and y are either both arrays or both files")
+        raise TypeError("x and y are either both arrays or both files, and arrays hold numbers")
     if label is not None:
         raise TypeError("label names a column of a CSV file, but x is no file")
 
@@ -115,6 +121,9 @@ def _by_port(given: object, ports: list[Port], what: str) -> list[tuple[object, 
 
 def _fits(sample: Shape, port: Port) -> bool:
     """Where one side is flat, the order of the values is not in doubt."""
+    # Of an ONNX input with more axes than c, h and w, the first ones are merged.
+    if len(sample) > 3 and [math.prod(sample[:-2]), *sample[-2:]] == port.shape:
+        return True
     given, wanted = without_ones(sample), without_ones(port.sample)
     is_flat = len(given) <= 1 or len(wanted) <= 1
     return given == wanted or (is_flat and math.prod(given) == math.prod(wanted))
@@ -124,12 +133,17 @@ def _batch_text(sample: Shape) -> str:
     return f"(samples, {', '.join(map(str, sample))})" if sample else "(samples,)"
 
 
+def _with_channels_first(array: NDArray[Any], port: Port) -> NDArray[Any]:
+    channels, height, width = port.shape
+    given, interleaved = array.shape[1:], (height, width, channels)
+    if _fits(given, port) or without_ones(given) != without_ones(interleaved):
+        return array
+    return array.reshape(len(array), *interleaved).transpose(0, 3, 1, 2)
+
+
 def _input(given: object, port: Port) -> Floats:
     what = f"the input {port.name}"
-    array = as_numbers(given, what)
-    channels, height, width = port.shape
-    if not _fits(array.shape[1:], port) and array.shape[1:] == (height, width, channels):
-        array = array.transpose(0, 3, 1, 2)
+    array = _with_channels_first(as_numbers(given, what), port)
     if array.ndim == 0 or not _fits(array.shape[1:], port):
         raise ValueError(f"{what} takes {_batch_text(port.sample)}, but got {array.shape}")
     floats = as_floats(array)
@@ -140,7 +154,7 @@ def _input(given: object, port: Port) -> Floats:
 
 def _label(given: object, port: Port) -> Floats:
     what = f"the label of {port.name}"
-    array = as_numbers(given, what)
+    array = _with_channels_first(as_numbers(given, what), port)
     rows = without_ones(port.sample)[:-1] if port.sample[-1] > 1 else ()
     if array.ndim == 0 or not (
         _fits(array.shape[1:], port) or without_ones(array.shape[1:]) == rows
@@ -154,11 +168,21 @@ def texts_file(texts: Texts, spare: Path) -> bytes:
     """The path of a file with these texts. Those in memory are written to `spare`."""
     if isinstance(texts, str | os.PathLike):
         return path_bytes(texts)
-    if isinstance(texts, Mapping):
-        raise TypeError("texts are a file or a list of samples, not a single dict")
+    # These would give the names of their keys or columns as the samples.
+    if isinstance(texts, Mapping) or getattr(texts, "ndim", 1) != 1:
+        raise TypeError(f"texts are a file or a list of samples, not a {type(texts).__name__}")
     with spare.open("w", encoding="utf-8") as file:
         for sample in texts:
-            print(
-                json.dumps({"text": sample} if isinstance(sample, str) else dict(sample)), file=file
-            )
+            print(json.dumps(_text_sample(sample)), file=file)
     return path_bytes(spare)
+
+
+def _text_sample(sample: object) -> dict[str, object]:
+    if isinstance(sample, Mapping):
+        return dict(sample)
+    if not isinstance(sample, str):
+        raise TypeError(f"a sample is a str or a dict, not {sample!r:.80}")
+    # `fit` takes a list of paths, so one is easily given here too.
+    if sample.lower().endswith((".txt", ".json", ".jsonl")) and os.path.isfile(sample):
+        raise ValueError(f"a list holds the texts themselves; give {sample!r} without a list")
+    return {"text": sample}

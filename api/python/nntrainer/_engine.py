@@ -1,10 +1,12 @@
 """The native model, and the turns that threads take with it."""
 
 import contextlib
+import ctypes
 import os
 import threading
 import traceback
 import warnings
+import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -35,6 +37,9 @@ class Engine:
     def __init__(self, source: bytes, is_text: bool, options: dict[str, object]) -> None:
         self._lock = threading.RLock()
         self._user: int | None = None
+        self._is_changing = False
+        self._has_workers = options.get("threads") != 1
+        self._is_left_behind = False
         self._layout: Layout | None = None
         self._warnings = _native.Warnings()
         try:
@@ -42,19 +47,41 @@ class Engine:
         finally:
             self.pass_on_warnings()
         self.is_pretrained = self._model.is_pretrained()
+        _engines.add(self)
 
     @contextlib.contextmanager
-    def turn(self, *, changes_layout: bool = False) -> Iterator[_native.Model]:
+    def turn(self, *, changes_adapter: bool = False) -> Iterator[_native.Model]:
         """Waits for other threads. A callback comes in again, as far as the engine allows."""
+        if self._is_left_behind:
+            raise _native.Error(
+                "the model's threads did not survive the fork; "
+                "load it in this process, or with threads=1 and fork while it is idle"
+            )
         with self._lock:
+            # Fine-tuning works on a copy, so its callback would read and save the old adapter.
+            if self._is_changing:
+                raise _native.Error(
+                    "while it is fine-tuned, a model cannot be used within one of its own callbacks"
+                )
             outer, self._user = self._user, threading.get_ident()
+            self._is_changing = changes_adapter
             try:
                 yield self._model
             finally:
                 self._user = outer
-                if changes_layout:
+                self._is_changing = False
+                if changes_adapter:
                     self._layout = None
                 self.pass_on_warnings()
+
+    def note_fork(self) -> None:
+        """Runs in the child, which has only the thread that forked."""
+        if self._has_workers or self._user is not None or not self._lock.acquire(blocking=False):
+            self._is_left_behind = True
+            # It must never be freed: waiting for workers that are gone hangs, or crashes.
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._model))
+        else:
+            self._lock.release()
 
     def is_in_callback(self) -> bool:
         return self._user == threading.get_ident()
@@ -70,6 +97,17 @@ class Engine:
     def pass_on_warnings(self) -> None:
         for message in self._warnings.take():
             warnings.warn(message, stacklevel=_level_of_caller())
+
+
+_engines: weakref.WeakSet[Engine] = weakref.WeakSet()
+
+
+def _note_fork() -> None:
+    for engine in _engines:
+        engine.note_fork()
+
+
+os.register_at_fork(after_in_child=_note_fork)
 
 
 def _level_of_caller() -> int:

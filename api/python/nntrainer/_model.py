@@ -4,7 +4,7 @@ import dataclasses
 import tempfile
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, TypedDict, Unpack, overload
+from typing import Any, Literal, NoReturn, TypedDict, Unpack, overload
 
 import numpy as np
 
@@ -78,7 +78,12 @@ class Model:
     """Made by `load` or `from_ini`. Threads may share it; their calls take turns."""
 
     def __init__(self, engine: Engine) -> None:
+        if not isinstance(engine, Engine):
+            raise TypeError("a Model is made by nntrainer.load or nntrainer.from_ini")
         self._engine = engine
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Model cannot be copied or pickled; save it, and load that file")
 
     @property
     def inputs(self) -> dict[str, Shape]:
@@ -132,14 +137,17 @@ class Model:
         if self.is_pretrained:
             raise Error("a pretrained language model cannot train on samples; use finetune")
         valid_x, valid_y = _pair(valid)
-        data = self._labelled(x, y, label)
-        valid_data = self._labelled(valid_x, valid_y, label if paths_in(valid_x) else None)
+        # `label` is for whichever of the two are files.
+        valid_has_files = bool(paths_in(valid_x))
+        takes_label = x is None or paths_in(x) or not valid_has_files
+        data = self._given_or_described(x, y, label if takes_label else None)
+        valid_data = self._given_or_described(valid_x, valid_y, label if valid_has_files else None)
         history: list[Epoch] = []
 
         def note(number: int, train: Any, valid: Any, seconds: float) -> None:
             history.append(Epoch(number, Metrics(**train), valid and Metrics(**valid), seconds))
             self._engine.pass_on_warnings()
-            if on_epoch:
+            if on_epoch is not None:
                 on_epoch(history[-1])
 
         with self._engine.turn() as model:
@@ -232,6 +240,8 @@ class Model:
         """Answers a question, or a list of {"role": ..., "content": ...}, as `generate` does."""
         if isinstance(messages, str):
             messages = [{"role": "user", "content": messages}]
+        if isinstance(messages, Mapping):
+            raise TypeError("messages are a question or a list of dicts, not a single dict")
         return self._write([_turn_of(message) for message in messages], stream, options)
 
     def perplexity(self, text: str) -> float:
@@ -250,7 +260,7 @@ class Model:
         learning_rate: float | None = None,
         rank: int | None = None,
         alpha: float | None = None,
-        projections: Sequence[str] | None = None,
+        projections: str | Sequence[str] | None = None,
         dropout: float = 0,
         full: bool = False,
         out: FilePath | None = None,
@@ -265,6 +275,7 @@ class Model:
         full: trains all weights of a float model, and no adapter.
         out: a `.gguf` file or a PEFT folder, written at the end and on Ctrl-C.
         resume: goes on from the state that is kept beside `out`.
+        on_step: cannot use the model. It comes before validation, so it sees no `valid_loss`.
         """
         if epochs is not None and steps is not None:
             raise TypeError("give epochs or steps, not both")
@@ -273,7 +284,7 @@ class Model:
         def note_step(step: int, loss: float, tokens_per_second: float) -> None:
             history.append(Step(step, loss, tokens_per_second))
             self._engine.pass_on_warnings()
-            if on_step:
+            if on_step is not None:
                 on_step(history[-1])
 
         def note_validation(_step: int, loss: float) -> None:
@@ -283,7 +294,7 @@ class Model:
         with tempfile.TemporaryDirectory() as spare:
             train_file = texts_file(train, Path(spare, "train.jsonl"))
             valid_file = None if valid is None else texts_file(valid, Path(spare, "valid.jsonl"))
-            with self._engine.turn(changes_layout=True) as model:
+            with self._engine.turn(changes_adapter=True) as model:
                 model.finetune(
                     note_step,
                     note_validation,
@@ -295,7 +306,7 @@ class Model:
                     learning_rate=learning_rate,
                     rank=rank,
                     alpha=alpha,
-                    projections=projections,
+                    projections=[projections] if isinstance(projections, str) else projections,
                     dropout=dropout,
                     full=full,
                     out=optional_path(out),
@@ -305,7 +316,7 @@ class Model:
 
     def use_adapter(self, path: FilePath | None) -> None:
         """Switches to a LoRA adapter, a `.gguf` file or a PEFT folder, or with None to none."""
-        with self._engine.turn(changes_layout=True) as model:
+        with self._engine.turn(changes_adapter=True) as model:
             model.use_adapter(optional_path(path) or b"")
 
     def save_adapter(self, path: FilePath) -> None:
@@ -316,6 +327,10 @@ class Model:
     def _labelled(self, x: Data | None, y: Data | None, label: str | None) -> NativeData:
         layout = self._engine.layout
         return native_data(x, y, label, layout.inputs, layout.labels)
+
+    def _given_or_described(self, x: Data | None, y: Data | None, label: str | None) -> NativeData:
+        """Without data, the engine reads the files that the description names."""
+        return ([], label or "", []) if x is None and y is None else self._labelled(x, y, label)
 
     def _logits(self, x: Data) -> Floats:
         ids = as_floats(as_numbers(x, "a language model's predict"))
@@ -338,10 +353,12 @@ class Model:
             with self._engine.turn() as model:
                 return Generation(**model.generate(prompt, on_text, should_stop, **options))
 
-        # A stream's thread would wait for the callback's turn to end.
-        if stream and self._engine.is_in_callback():
-            raise Error("a model cannot generate within one of its own callbacks")
-        return stream_of(write) if stream else write(None, None)
+        def refuse_in_callback() -> None:
+            # A stream's thread would wait for the callback's turn to end.
+            if self._engine.is_in_callback():
+                raise Error("a model cannot generate within one of its own callbacks")
+
+        return stream_of(write, refuse_in_callback) if stream else write(None, None)
 
 
 def _known(options: Mapping[str, object], names: frozenset[str]) -> dict[str, object]:
@@ -382,4 +399,7 @@ def _utf8(text: object, what: str) -> bytes:
 def _turn_of(message: object) -> tuple[bytes, bytes]:
     if not isinstance(message, Mapping) or not {"role", "content"} <= message.keys():
         raise TypeError(f'a message is {{"role": ..., "content": ...}}, not {message!r:.80}')
+    for key in message.keys() - {"role", "content"}:
+        if message[key]:
+            raise ValueError(f"a message has {key!r}, but only role and content reach the model")
     return _utf8(message["role"], "a role"), _utf8(message["content"], "a message's content")

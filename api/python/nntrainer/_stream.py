@@ -11,11 +11,15 @@ Writer: TypeAlias = Callable[[Callable[[str], None], Callable[[], bool]], object
 _running: dict[threading.Thread, threading.Event] = {}
 
 
-def stream_of(write: Writer) -> Generator[str, None, None]:
+def stream_of(
+    write: Writer, check: Callable[[], None] = lambda: None
+) -> Generator[str, None, None]:
     """Runs `write(on_text, should_stop)` on a thread of its own, from the first `next` on.
 
     That thread never waits for the reader, so a stream that is left unread blocks nobody for good.
+    `check` runs before it, on the reader's thread.
     """
+    check()
     pieces: queue.SimpleQueue[str | BaseException | None] = queue.SimpleQueue()
     stop = threading.Event()
 

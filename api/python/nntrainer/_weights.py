@@ -12,7 +12,7 @@ class Weights(Mapping[str, Floats]):
     """The weights by name, such as "hidden.bias".
 
     Each lookup gives a float32 copy. It is read-only, since writing to it would not change the
-    model: assign to the name, or call `update`.
+    model: assign to the name, or call `update`. `dict(weights)` keeps the present values.
     """
 
     def __init__(self, engine: Engine) -> None:
@@ -35,6 +35,10 @@ class Weights(Mapping[str, Floats]):
     def __repr__(self) -> str:
         return f"<Weights {self._engine.layout.weights}>"
 
+    def __reduce__(self) -> tuple[type, tuple[dict[str, Floats]]]:
+        """A copy or a pickle is a dict of the present values, and does not follow the model."""
+        return dict, (dict(self),)
+
     def __getitem__(self, name: str) -> Floats:
         with self._engine.turn() as model:
             shape = self._engine.layout.weights[name]
@@ -47,7 +51,7 @@ class Weights(Mapping[str, Floats]):
 
     def update(self, weights: Mapping[str, ArrayLike]) -> None:
         """Sets all of these, or on an error none."""
-        arrays = {name: as_numbers(given, name) for name, given in weights.items()}
+        arrays = {name: as_numbers(given, name) for name, given in dict(weights).items()}
         with self._engine.turn() as model:
             for name, array in arrays.items():
                 shape = self._engine.layout.weights[name]
