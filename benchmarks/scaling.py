@@ -15,8 +15,7 @@ import numpy as np
 from measured_run import MEGABYTE, ROOT, Run, measure
 from random_llm import Sizes, write_model
 
-# Ten times the data no longer fits the same caches, and arrays grow by doubling. A quadratic part
-# would show as 100 times.
+# Ten times the data no longer fits the same caches. A quadratic part would show as 100 times.
 SLACK = 2
 # The allocator's and the kernel's own ups and downs.
 NOISE_BYTES = MEGABYTE // 2
@@ -135,7 +134,7 @@ def scales(job: Job, programs: dict[str, Path], idle: Run) -> bool:
 
     (seconds, memory), (more_seconds, more_memory) = cost(job.size), cost(10 * job.size)
     is_good = more_seconds <= SLACK * job.time_growth * seconds
-    is_good &= more_memory <= (memory + NOISE_BYTES if job.is_flat else SLACK * 10 * memory)
+    is_good &= more_memory <= (memory + NOISE_BYTES if job.is_flat else 10 * memory)
     print(
         f"{job.name:33}{job.size:8,} {seconds:6.2f} to {more_seconds:5.2f} s "
         f"({more_seconds / seconds:4.1f}x, needs {job.time_growth:.0f}x) "

@@ -25,6 +25,7 @@ public:
       : graph{graph}, options{options}, cpu{cpu}, layers{wire_layers(description.layers)} {}
 
   void build() {
+    graph.nodes.reserve(layers.size() + 1); // with a loss; reorders may follow
     for (WiredLayer &layer : layers) {
       if (layer.outputs_read == 0 && options.loss == "cross")
         absorb_into_cross_entropy(layer);

@@ -129,6 +129,7 @@ Slot Declaration::saved_like(Slot like, DataType type) {
 
 LayerSpec Declaration::finish() {
   expect_inputs(layer.inputs.size());
+  layer.slots.shrink_to_fit(); // they are large, and a deep model has many
   return std::move(layer);
 }
 
