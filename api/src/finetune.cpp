@@ -54,6 +54,7 @@ void Model::use_adapter(const std::string &path) {
 
 void Model::save_adapter(const std::string &path) {
   expect_pretrained(state->described.get());
+  state->expect_current("save its adapter");
   if (state->adapter.empty())
     engine::fail("{}: the model has no adapter to save; fine-tune it, or give it one", path);
   engine::write_adapter(path, state->adapter, state->base);
@@ -63,6 +64,7 @@ FinetuneReport Model::finetune(const FinetuneOptions &options) {
   expect_pretrained(state->described.get());
   state->expect_idle("fine-tune");
   const State::Call call{*state};
+  state->is_finetuning = true;
   engine::Environment environment = state->decoder->model.environment;
   environment.context = 0;
   environment.stored_type = nullptr;

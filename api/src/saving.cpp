@@ -77,6 +77,7 @@ std::vector<WeightReport> save_pretrained(engine::Model &model, const engine::Pr
 } // namespace
 
 std::vector<WeightReport> Model::save(const std::string &path, const SaveOptions &options) {
+  state->expect_current("be saved");
   if (is_pretrained() && engine::extension_of(name_in_format(path, options.format)) != ".ini")
     return save_pretrained(state->model(), state->base, state->adapter, path, options);
   if (!is_pretrained() && !options.type.empty())

@@ -32,6 +32,13 @@ void Model::State::expect_idle(std::string_view action) const {
     nntrainer::fail("a model cannot {} within one of its own callbacks", action);
 }
 
+void Model::State::expect_current(std::string_view action) const {
+  if (is_finetuning)
+    nntrainer::fail("a model cannot {} while it is being fine-tuned; give the run an output, which "
+                    "it saves as it goes",
+                    action);
+}
+
 void Model::State::drop_runners() {
   predictor.reset();
   decoder.reset();

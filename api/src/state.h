@@ -33,7 +33,7 @@ struct [[gnu::visibility("hidden")]] Model::State {
         state.is_cancelled = false;
     }
     Call(const Call &) = delete;
-    ~Call() { --state.open_calls; }
+    ~Call() { state.is_finetuning &= --state.open_calls > 0; }
 
     /// Says yes after Model::cancel too.
     std::function<bool()> or_cancelled(const std::function<bool()> &should_stop) const;
@@ -45,6 +45,8 @@ struct [[gnu::visibility("hidden")]] Model::State {
 
   /// Throws within a callback, as `action` would take away what the running call uses.
   void expect_idle(std::string_view action) const;
+  /// Throws while fine-tuning works on a copy, as the weights here are then the old ones.
+  void expect_current(std::string_view action) const;
   /// Before a described model's weights change, or other work needs the memory.
   void drop_runners();
   /// The one that is kept; within a callback, a new one, as the outer call may use or outdate that.
@@ -72,6 +74,7 @@ struct [[gnu::visibility("hidden")]] Model::State {
   std::map<std::string, size_t, std::less<>> weight_numbers;
 
   size_t open_calls = 0;
+  bool is_finetuning = false;
   std::atomic<bool> is_cancelled = false;
 
   /// What a pretrained model's decoder is made of.

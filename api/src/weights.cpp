@@ -96,6 +96,7 @@ engine::HeldTensor pretrained_floats(const engine::Pretrained &files,
 } // namespace
 
 std::vector<float> Model::weight(std::string_view name) {
+  state->expect_current("give its weights");
   engine::Model &model = state->model();
   const size_t number = WeightNumbers{model.graph, state->weight_numbers}.of(name);
   const engine::Weight &weight = model.graph.weights[number];

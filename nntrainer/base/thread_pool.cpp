@@ -3,10 +3,13 @@
 #include "nntrainer/base/denormals.h"
 #include "nntrainer/base/error.h"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <chrono>
 #include <system_error>
 #include <thread>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -112,6 +115,7 @@ struct ThreadPool::State {
       work(self);
   }
 
+  const pid_t process = getpid();
   std::vector<Share> shares;
   std::vector<std::thread> workers;
   const FunctionRef<void(size_t)> *task = nullptr;
@@ -137,7 +141,11 @@ ThreadPool::ThreadPool(size_t threads) {
   }
 }
 
-ThreadPool::~ThreadPool() = default;
+ThreadPool::~ThreadPool() {
+  // The child of a fork has done all tasks itself, and has no workers that could be joined.
+  if (getpid() != state->process)
+    std::ignore = state.release();
+}
 
 size_t ThreadPool::size() const { return state->shares.size(); }
 

@@ -37,6 +37,22 @@ TEST(Adapters, ARunningModelSwitchesThemAndForgetsItsCache) {
   EXPECT_NE(fresh(other), plain);
 }
 
+TEST(Adapters, ACallbackOfFineTuningIsNotGivenTheOldOne) {
+  nntr::Model model =
+      nntr::Model::load(source_path("test/fixtures/llm/qwen3"),
+                        {.context = 64, .adapter = source_path("test/fixtures/lora/qwen3")});
+  const TempFolder folder;
+  const std::function<void()> calls[] = {[&] { model.save_adapter(folder.path("a.gguf")); },
+                                         [&] { model.save(folder.path("b.gguf")); },
+                                         [&] { model.weight("blk.0.attn_q.weight"); }};
+  for (const auto &call : calls) {
+    const nntr::FinetuneOptions options{.train = source_path("test/fixtures/lora/samples.jsonl"),
+                                        .on_step = [&](const auto &) { call(); }};
+    EXPECT_TRUE(fails_with([&] { model.finetune(options); }, {"being fine-tuned"}));
+    EXPECT_NO_THROW(call());
+  }
+}
+
 TEST(Adapters, TheirWeightsAreReadAndSetByName) {
   const std::string base = source_path("test/fixtures/llm/qwen3");
   nntr::Model given = nntr::Model::load(base, {.adapter = source_path("test/fixtures/lora/qwen3")});

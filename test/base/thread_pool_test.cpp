@@ -130,5 +130,16 @@ TEST(Denormals, AreFlushedOnEveryThreadOfAJobAndOnlyThere) {
 }
 #endif
 
+TEST(ThreadPoolDeathTest, TheChildOfAForkUsesAndDestroysIt) {
+  auto pool = std::make_unique<ThreadPool>(3);
+  const auto in_child = [&] {
+    std::atomic<int> sum = 0;
+    pool->run(10, [&](size_t task) { sum += static_cast<int>(task); });
+    pool.reset();
+    std::_Exit(sum);
+  };
+  EXPECT_EXIT(in_child(), testing::ExitedWithCode(45), "");
+}
+
 } // namespace
 } // namespace nntrainer::test
