@@ -9,8 +9,9 @@ endif
 parts = [
   'bad_input', 'commands', 'compatibility', 'edge_cases', 'everyday_files', 'everyday_images',
   'export', 'faults', 'finetune', 'generation', 'image_settings', 'manual', 'memory', 'models',
-  'onnx_graphs', 'onnx_nodes', 'onnx_refusals', 'pretrained', 'published', 'quantization', 'report',
-  'saving', 'signals', 'tokenize', 'transfer', 'transfer_application', 'usage',
+  'onnx_graphs', 'onnx_nodes', 'onnx_parameters', 'onnx_refusals', 'pretrained', 'published',
+  'quantization', 'report', 'saving', 'signals', 'tokenize', 'transfer', 'transfer_application',
+  'usage',
 ]
 foreach part : parts
   name = 'command_' + part

@@ -134,6 +134,13 @@ GRAPHS = {
         y = MaxPool<kernel_shape=[3], dilations=[2], pads=[1,1]>(b)""",
         None,
     ),
+    "a column set to a number, and logsumexp": (
+        "float[B,4] x, float[4,3] w",
+        """a = MatMul(x, w)  t = Transpose(a)  n = Shape<end=1>(x)  s = Concat<axis=0>(#[1], n)
+        u = Expand(#0.5, s)  i = Reshape(#[1], #[1, 1])  b = ScatterND(t, i, u)
+        y = ReduceLogSumExp<axes=[0], keepdims=0>(b)""",
+        None,
+    ),
     "Einsum": (
         "float[B,3,2,4] x, float[2,4,5] w",
         """a = Einsum<equation="bihd,bjhd->bhij">(x, x)

@@ -2,25 +2,23 @@
 
 #include "nntrainer/base/text.h"
 #include "nntrainer/formats/ini.h"
+#include "nntrainer/formats/onnx/sharing.h"
 #include "nntrainer/formats/onnx/terms/constants.h"
+#include "nntrainer/formats/onnx/terms/views.h"
 
 #include <algorithm>
 
 namespace nntrainer::onnx {
 namespace {
 
-bool have_same_weights(const Draft &a, const Draft &b) {
-  return a.type == b.type &&
-         std::ranges::equal(a.weights, b.weights, [](const auto &x, const auto &y) {
-           return x.first == y.first && x.second.numbers->origin == y.second.numbers->origin &&
-                  equal_values(x.second, y.second);
-         });
-}
-
-/// A norm's weights have the shape of the axis that it works along.
-std::string axis_of(const Draft &draft) {
-  const auto axis = std::ranges::find(draft.settings, "axis", &Setting::key);
-  return axis == draft.settings.end() ? "" : axis->value;
+size_t digest_of(const Term &weight) {
+  if (!weight.numbers->origin.empty() && weight.numbers->derivation == 0)
+    return identity_of(weight);
+  weight.network->spend(weight.count());
+  std::vector<float> values(weight.count());
+  copy_as_floats(weight, values.data());
+  return std::hash<std::string_view>{}(
+      {reinterpret_cast<const char *>(values.data()), values.size() * sizeof(float)});
 }
 
 } // namespace
@@ -72,23 +70,47 @@ Section Assembly::section_of(size_t layer) const {
   if (!inputs.empty())
     section.set("input_layers", join(inputs, ", "));
   section.settings.insert(section.settings.end(), draft.settings.begin(), draft.settings.end());
+  if (!draft.weights.empty() && draft.type != "constant" && !trains(draft))
+    section.set("trainable", "false");
   return section;
 }
 
-std::optional<size_t> Assembly::owner_of_weights(size_t layer) {
-  constexpr size_t most_comparisons = 16;
-  const Draft &draft = network.drafts[layer];
-  const Term &first = draft.weights[0].second;
-  // Exporters merge equal initializers, such as the gammas of norms that have not been trained.
-  if (first.numbers->origin.empty() || uniform_value(first))
-    return {};
-  auto [other, end] = owners.equal_range(first.numbers->origin);
-  for (size_t i = 0; other != end && i < most_comparisons; ++other, ++i)
-    if (const Draft &earlier = network.drafts[other->second];
-        have_same_weights(earlier, draft) && axis_of(earlier) == axis_of(draft))
-      return other->second;
-  owners.emplace(first.numbers->origin, layer);
-  return {};
+std::array<size_t, 2> Assembly::take_bias_apart(size_t layer) {
+  Draft product = network.drafts[layer];
+  const Term bias = product.weights.back().second;
+  product.weights.pop_back();
+  product.settings.push_back({"disable_bias", "true"});
+  const Sizes sizes =
+      product.type == "fully_connected" ? Sizes{1, 1, bias.count()} : Sizes{bias.count(), 1, 1};
+
+  const size_t first = network.drafts.size();
+  network.drafts.push_back(std::move(product));
+  network.drafts.push_back({"weight",
+                            {Outlet{first}},
+                            {{"dim", sizes_text(sizes)}, {"weight_name", "weight"}},
+                            {{"weight", reshaped(bias, {sizes[0], sizes[1], sizes[2]})}}});
+  network.drafts[layer] = {"add", {Outlet{first}, Outlet{first + 1}}};
+  names[first] = namer.unique(names.at(layer) + ".product");
+  names[first + 1] = namer.unique(names.at(layer) + ".bias");
+  return {first, first + 1};
+}
+
+std::vector<size_t> Assembly::layers_for(const std::vector<Outlet> &ends) {
+  const std::vector<bool> needed = needed_for(ends);
+  name_layers(needed);
+  std::vector<size_t> whole, layers;
+  for (size_t layer = 0; layer < needed.size(); ++layer)
+    if (needed[layer])
+      whole.push_back(layer);
+  const std::set<size_t> apart = with_bias_apart(network, whole);
+  for (const size_t layer : whole) {
+    if (apart.contains(layer))
+      std::ranges::copy(take_bias_apart(layer), std::back_inserter(layers));
+    layers.push_back(layer);
+  }
+  if (layers.size() > most_ini_layers)
+    fail("the model needs more than {} layers", most_ini_layers);
+  return layers;
 }
 
 HeldTensor Assembly::tensor_of(const Term &weight) {
@@ -109,7 +131,7 @@ HeldTensor Assembly::tensor_of(const Term &weight) {
   return held;
 }
 
-ImportedModel Assembly::model(const std::vector<Output> &outputs, Weights weights) {
+Assembled Assembly::model(const std::vector<Output> &outputs, Weights weights) {
   std::vector<Outlet> ends;
   for (const auto &[name, outlet] : outputs) {
     // A model's outputs are the layers that nothing reads, in their order.
@@ -118,27 +140,28 @@ ImportedModel Assembly::model(const std::vector<Output> &outputs, Weights weight
     if (!is_last)
       network.drafts.push_back({"identity", {outlet}, {}, {}, name});
   }
-  const std::vector<bool> needed = needed_for(ends);
-  if (std::ranges::count(needed, true) > std::ptrdiff_t{most_ini_layers})
-    fail("the model needs more than {} layers", most_ini_layers);
-  name_layers(needed);
 
-  ImportedModel result;
+  Assembled result;
+  Description &description = result.model.description;
+  Sharing sharing;
   std::vector<std::string> inputs;
-  for (size_t layer = 0; layer < needed.size(); ++layer) {
-    if (!needed[layer])
-      continue;
+  for (const size_t layer : layers_for(ends)) {
     const Draft &draft = network.drafts[layer];
-    Section &section = result.description.layers.emplace_back(section_of(layer));
+    Section &section = description.layers.emplace_back(section_of(layer));
     if (draft.type == "input")
       inputs.push_back(section.name);
-    if (const auto owner = draft.weights.empty() ? std::nullopt : owner_of_weights(layer))
-      section.set("shared_from", names.at(*owner));
-    else if (weights == Weights::Included)
-      for (const auto &[name, weight] : draft.weights)
-        result.weights.emplace_back(section.name + "." + name, tensor_of(weight));
+    if (const auto owner = sharing.owner_for(draft, section.name)) {
+      section.set("shared_from", *owner);
+      continue;
+    }
+    for (const auto &[name, weight] : draft.weights) {
+      result.digest = hash_with(result.digest, digest_of(weight));
+      if (weights == Weights::Included)
+        result.model.weights.emplace_back(section.name + "." + name, tensor_of(weight));
+    }
   }
-  result.description.model.set("input_layers", join(inputs, ", "));
+  description.model.set("input_layers", join(inputs, ", "));
+  result.warnings = sharing.warnings();
   return result;
 }
 

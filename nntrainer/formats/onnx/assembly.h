@@ -9,6 +9,13 @@ namespace nntrainer::onnx {
 
 enum class Weights { Included, LeftOut };
 
+struct Assembled {
+  ImportedModel model;
+  /// A hash of the weights, even if they are left out.
+  size_t digest = 0;
+  std::vector<std::string> warnings;
+};
+
 /// Turns the layers that a network needs into a description and its weights.
 class Assembly {
 public:
@@ -23,21 +30,21 @@ public:
     std::string name;
     Outlet outlet;
   };
-  ImportedModel model(const std::vector<Output> &outputs, Weights weights);
+  Assembled model(const std::vector<Output> &outputs, Weights weights);
 
 private:
   std::vector<bool> needed_for(const std::vector<Outlet> &ends) const;
   void name_layers(const std::vector<bool> &needed);
   Section section_of(size_t layer) const;
-  /// An earlier layer that has the same weights, if there is one.
-  std::optional<size_t> owner_of_weights(size_t layer);
+  /// Turns the layer into the sum of two new ones, its product and its bias, and returns those.
+  std::array<size_t, 2> take_bias_apart(size_t layer);
+  /// The layers to write, each after its inputs.
+  std::vector<size_t> layers_for(const std::vector<Outlet> &ends);
   HeldTensor tensor_of(const Term &weight);
 
   Network &network;
   LayerNamer namer;
   std::map<size_t, std::string> names;
-  /// By the initializer that their first weight stems from.
-  std::multimap<std::string, size_t> owners;
   std::set<const std::byte *> taken_memory;
 };
 

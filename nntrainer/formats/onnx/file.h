@@ -35,6 +35,15 @@ enum class ElementType {
 
 using Integers = std::vector<int64_t>;
 
+/// What a file tells of whether some values were trained. The later, the likelier.
+enum class Source {
+  Literal,     ///< a node holds or computes them
+  Fixed,       ///< integers, or what the exporter has made without any parameter
+  Initializer, ///< and no more is known
+  Parameter,   ///< the exporter says so
+  Slope,       ///< of a PReLU, which trains even as a single number
+};
+
 /// A tensor whose values the file holds.
 struct Array {
   std::string name;
@@ -43,6 +52,9 @@ struct Array {
   /// Row-major, and as many as `dims` imply; none if `element_bytes` does not know the type.
   std::span<const std::byte> bytes;
   std::shared_ptr<const void> owner;
+  Source source = Source::Literal;
+  /// The parameter from which alone the exporter has computed it, if it says so.
+  std::string made_of;
 };
 
 /// 0 for a type that is no real number.
@@ -67,6 +79,8 @@ struct Node {
   /// An optional one that is left out is "".
   std::vector<std::string> inputs, outputs;
   std::vector<Attribute> attributes;
+  /// Those that it read before the exporter merged equal ones, if the file has such notes.
+  std::optional<std::vector<std::string>> parameters;
 };
 
 struct Axis {

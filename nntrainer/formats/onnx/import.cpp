@@ -42,8 +42,8 @@ std::vector<Outlet> outlets_of(const Terms &terms) {
 }
 
 /// The model under one reading of its inputs, or what stands in its way.
-std::variant<ImportedModel, Translation::Obstacles>
-attempt(const File &file, const Reading &reading, const std::string &cut, Weights weights) {
+std::variant<Assembled, Translation::Obstacles> attempt(const File &file, const Reading &reading,
+                                                        const std::string &cut, Weights weights) {
   Translation translation{file, reading};
   std::vector<std::string> ends;
   for (const Port &output : file.graph.outputs)
@@ -74,16 +74,17 @@ attempt(const File &file, const Reading &reading, const std::string &cut, Weight
   return assembly.model(outputs, weights);
 }
 
-/// A model may use the size of its batch as a number, which then shows in its layers.
+/// A model may use the size of its batch as a number, which then shows in its layers or weights.
 void check_is_same_for_larger_batch(const File &file, Reading reading, const std::string &cut,
-                                    const ImportedModel &model) {
+                                    const Assembled &first) {
   ++reading.batch;
   for (Input &input : reading.inputs)
     if (input.batch_axis)
       input.dims[*input.batch_axis] = reading.batch;
   const auto result = attempt(file, reading, cut, Weights::LeftOut);
-  const auto *other = std::get_if<ImportedModel>(&result);
-  if (other && print_ini(other->description) != print_ini(model.description))
+  const auto *other = std::get_if<Assembled>(&result);
+  if (other && (other->digest != first.digest ||
+                print_ini(other->model.description) != print_ini(first.model.description)))
     fail("it computes with the size of its batch, but samples must be independent");
 }
 
@@ -95,11 +96,12 @@ ImportedModel import_file(const File &file, const ImportOptions &options, const 
     if (reading.is_blind && mixes_samples)
       continue;
     auto result = attempt(file, reading, options.cut, Weights::Included);
-    if (auto *model = std::get_if<ImportedModel>(&result)) {
+    if (auto *assembled = std::get_if<Assembled>(&result)) {
       if (reading.has_free_batch)
-        check_is_same_for_larger_batch(file, reading, options.cut, *model);
+        check_is_same_for_larger_batch(file, reading, options.cut, *assembled);
       std::ranges::for_each(reading.assumptions, warn);
-      return std::move(*model);
+      std::ranges::for_each(assembled->warnings, warn);
+      return std::move(assembled->model);
     }
     const auto &obstacles = std::get<Translation::Obstacles>(result);
     mixes_samples |= obstacles.mixes_samples;

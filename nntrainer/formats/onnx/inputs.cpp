@@ -1,6 +1,7 @@
 #include "nntrainer/formats/onnx/inputs.h"
 
 #include "nntrainer/base/text.h"
+#include "nntrainer/formats/onnx/terms/term.h"
 
 #include <algorithm>
 #include <set>
@@ -51,46 +52,58 @@ std::vector<Port> ports_of(const Graph &graph, const ImportOptions &options) {
   return ports;
 }
 
-/// The axis of `axes` that is the same as `batch`, which is axis `position` of the first input.
-std::optional<size_t> counterpart(const std::vector<Axis> &axes, const Axis &batch,
-                                  size_t position) {
-  const auto is_same = [&](const Axis &axis) {
-    return is_named_batch(axis) ||
-           (axis.size == batch.size && (axis.size || axis.name == batch.name));
-  };
-  if (position < axes.size() && is_same(axes[position]))
-    return position;
-  if (const auto found = std::ranges::find_if(axes, is_same); found != axes.end())
-    return found - axes.begin();
-  if (position < axes.size() && !axes[position].size && !batch.size)
-    return position;
-  return {};
+/// Where a fixed batch has the size of another axis, as in the states of a bidirectional LSTM.
+enum class Preference { SamePosition, Second };
+
+/// The axis of `axes` that has the name or size of `batch`, axis `position` of the first input.
+std::optional<size_t> same_axis(const std::vector<Axis> &axes, const Axis &batch, size_t position,
+                                Preference preference) {
+  std::vector<size_t> same;
+  for (size_t k = 0; k < axes.size(); ++k)
+    if (const Axis &axis = axes[k];
+        is_named_batch(axis) || (axis.size == batch.size && (axis.size || axis.name == batch.name)))
+      same.push_back(k);
+  if (same.empty())
+    return {};
+  if (preference == Preference::Second)
+    return same[std::min<size_t>(same.size() - 1, 1)];
+  return std::ranges::count(same, position) > 0 ? position : same[0];
 }
 
 class Reader {
 public:
   Reader(const Graph &graph, const ImportOptions &options)
-      : ports{ports_of(graph, options)}, samples{options.samples} {}
+      : ports{ports_of(graph, options)}, samples{options.samples} {
+    for (const Port &port : ports)
+      for (size_t k = 0; k < port.axes->size(); ++k)
+        places[(*port.axes)[k].name].insert(k);
+  }
 
   std::vector<Reading> readings() const {
     const std::vector<Axis> &axes = *ports[0].axes;
     std::vector<size_t> positions = natural_order(std::min<size_t>(axes.size(), 2));
     if (const auto named = std::ranges::find_if(axes, is_named_batch); named != axes.end())
       positions = {static_cast<size_t>(named - axes.begin())};
-    // Only a sequence has its batch second.
-    else if (axes.size() != 3 && positions.size() == 2)
+    // Only a sequence, of vectors or of ids, has its batch second.
+    else if (positions.size() == 2 && axes.size() != 3 &&
+             (axes.size() != 2 || is_float(ports[0].type)))
       positions.pop_back();
 
     std::vector<Reading> all;
     for (const size_t position : positions) {
       const Axis &batch = axes[position];
       const auto has_batch = [&](const Port &port) {
-        return counterpart(*port.axes, batch, position).has_value();
+        return counterpart(port, position).has_value();
       };
       if (batch.size > 1 && !std::ranges::all_of(ports, has_batch))
         continue;
       all.emplace_back(reading(position, batch.size.value_or(trial_batch))).has_free_batch =
           !batch.size;
+      const auto is_ambiguous = [&](const Port &port) {
+        return counterpart(port, position) != counterpart(port, position, Preference::Second);
+      };
+      if (batch.size > 1 && std::ranges::any_of(ports, is_ambiguous))
+        all.push_back(reading(position, *batch.size, Preference::Second));
       // Exports that call the batch free often have a 1 written into some shape.
       if (!batch.size && position == positions[0])
         all.emplace_back(reading(position, 1)).is_blind = true;
@@ -104,7 +117,24 @@ public:
   }
 
 private:
-  Reading reading(std::optional<size_t> position, int64_t batch) const {
+  /// The axis of an input that goes with axis `position` of the first, which is the batch.
+  std::optional<size_t> counterpart(const Port &port, size_t position,
+                                    Preference preference = Preference::SamePosition) const {
+    if (&port == ports.data())
+      return position;
+    const std::vector<Axis> &axes = *port.axes;
+    const Axis &batch = (*ports[0].axes)[position];
+    if (const auto same = same_axis(axes, batch, position, preference))
+      return same;
+    // Each input may have a name of its own for the batch, but not one that is a length elsewhere.
+    if (position < axes.size() && !axes[position].size && !batch.size &&
+        places.at(axes[position].name).size() == 1)
+      return position;
+    return {};
+  }
+
+  Reading reading(std::optional<size_t> position, int64_t batch,
+                  Preference preference = Preference::SamePosition) const {
     if (batch < 1 || batch > most_values)
       fail("the input \"{}\" has an axis of {}", ports[0].name, batch);
     Reading result{.batch = batch};
@@ -117,7 +147,7 @@ private:
       const Port &port = ports[index];
       Input &input = result.inputs.emplace_back(Input{port.name, port.type});
       if (position)
-        input.batch_axis = counterpart(*port.axes, (*ports[0].axes)[*position], *position);
+        input.batch_axis = counterpart(port, *position, preference);
       for (size_t k = 0; k < port.axes->size(); ++k) {
         const Axis &axis = (*port.axes)[k];
         if (!axis.size && k != input.batch_axis && !sizes.contains(axis.name))
@@ -145,6 +175,8 @@ private:
 
   std::vector<Port> ports;
   const std::vector<Shape> &samples;
+  /// The positions that the axes of each name have in the inputs.
+  std::map<std::string, std::set<size_t>> places;
 };
 
 } // namespace

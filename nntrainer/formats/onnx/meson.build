@@ -16,7 +16,7 @@ onnx_messages = custom_target(
 )
 # A library of its own keeps protobuf's flags from the rest of the engine.
 engine_backends += static_library(
-  'onnx_protobuf', onnx_messages, 'protobuf_reader.cpp', 'protobuf_writer.cpp',
+  'onnx_protobuf', onnx_messages, 'dynamo_notes.cpp', 'protobuf_reader.cpp', 'protobuf_writer.cpp',
   include_directories: root_include,
   dependencies: [fmt_dep, protobuf_dep],
   gnu_symbol_visibility: 'inlineshidden',
@@ -29,6 +29,7 @@ engine_sources += files(
   'file.cpp',
   'formulas.cpp',
   'import.cpp',
+  'initializers.cpp',
   'inputs.cpp',
   'naming.cpp',
   'operators/arithmetic.cpp',
@@ -47,6 +48,7 @@ engine_sources += files(
   'operators/resize.cpp',
   'operators/shapes.cpp',
   'operators/windows.cpp',
+  'sharing.cpp',
   'terms/arithmetic.cpp',
   'terms/constants.cpp',
   'terms/dims.cpp',

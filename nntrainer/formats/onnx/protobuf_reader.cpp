@@ -3,6 +3,7 @@
 #include "nntrainer/base/aligned_buffer.h"
 #include "nntrainer/base/error.h"
 #include "nntrainer/base/file.h"
+#include "nntrainer/formats/onnx/dynamo_notes.h"
 #include "nntrainer/formats/onnx/external_data.h"
 #include "nntrainer/formats/tensor_file.h"
 
@@ -81,16 +82,17 @@ bool is_standard(const std::string &domain) { return domain.empty() || domain ==
 /// Empties each tensor of the messages as it copies it, so that the weights are never held twice.
 class Converter {
 public:
-  explicit Converter(const std::string &path) : external{path} {}
+  Converter(const std::string &path, const proto::GraphProto &top) : external{path}, notes{top} {}
 
   Graph graph_of(proto::GraphProto &stored) {
     if (stored.sparse_initializer_size() > 0)
       fail("sparse initializers are not supported");
     Graph graph;
     for (proto::TensorProto &tensor : *stored.mutable_initializer())
-      graph.initializers.push_back(array_of(tensor));
+      graph.initializers.push_back(notes.annotated(array_of(tensor)));
     for (proto::NodeProto &node : *stored.mutable_node())
       graph.nodes.push_back(node_of(node));
+    notes.separate_plain_norms(graph, stored);
     for (const proto::ValueInfoProto &value : stored.input())
       graph.inputs.push_back(port_of(value));
     for (const proto::ValueInfoProto &value : stored.output())
@@ -152,10 +154,12 @@ private:
               vector_of(stored.input()), vector_of(stored.output())};
     for (proto::AttributeProto &attribute : *stored.mutable_attribute())
       node.attributes.push_back(attribute_of(attribute));
+    node.parameters = notes.parameters_of(stored);
     return node;
   }
 
   ExternalData external;
+  DynamoNotes notes;
 };
 
 } // namespace
@@ -175,7 +179,7 @@ File read_file(const std::string &path) {
         !model.has_graph())
       fail("this is no ONNX model, or the file is cut short or damaged");
 
-    File file{.graph = Converter{path}.graph_of(*model.mutable_graph())};
+    File file{.graph = Converter{path, model.graph()}.graph_of(*model.mutable_graph())};
     for (const proto::OperatorSetIdProto &operators : model.opset_import())
       if (is_standard(operators.domain()))
         file.opset = operators.version();

@@ -1,9 +1,10 @@
 #include "nntrainer/formats/onnx/translation.h"
 
 #include "nntrainer/base/text.h"
+#include "nntrainer/formats/onnx/initializers.h"
 #include "nntrainer/formats/onnx/naming.h"
 #include "nntrainer/formats/onnx/operators/operator.h"
-#include "nntrainer/formats/onnx/terms/constants.h"
+#include "nntrainer/formats/onnx/sharing.h"
 #include "nntrainer/formats/onnx/terms/flows.h"
 
 #include <algorithm>
@@ -84,12 +85,11 @@ void Translation::add_input(const Input &input) {
 }
 
 void Translation::add_graph(const Graph &graph) {
+  const Initializers initializers{graph};
   for (const Array &array : graph.initializers) {
     Entry &entry = define(array.name);
     try {
-      entry.term = constant(network, array);
-      if (is_float(array.type))
-        entry.term->numbers->origin = array.name.substr(0, 200);
+      entry.term = initializers.term_of(network, array);
     } catch (const Error &error) {
       entry.problem = error.what();
     }
@@ -113,6 +113,7 @@ void Translation::add_node(const Node &node) {
     problem = error.what();
   }
   name_drafts(std::span{network.drafts}.subspan(first_draft), node);
+  trace_parameters(std::span{network.drafts}.subspan(first_draft), node);
 
   for (size_t index = 0; index < node.outputs.size(); ++index) {
     if (node.outputs[index].empty())
@@ -135,6 +136,9 @@ Terms Translation::translate(const Call &call) {
   for (size_t index = 0; index < call.input_count(); ++index)
     if (call.has(index) && !call.known(index))
       return {};
+  if (call.node.op == "Identity" && call.input(0).is_constant() &&
+      !scope.at(call.node.inputs[0]).producer)
+    return {alias_of(call.input(0), call.node.outputs[0])};
   return find_operator(call.node.op)->translate(call);
 }
 

@@ -134,7 +134,7 @@ struct Attention {
     Draft draft{"attention", {}, {{"num_heads", listed({heads})}, {"scale", number_text(scale)}}};
     for (const Term *x : {&query, &value, &key})
       draft.inputs.push_back(arranged(transposed(*x, by_token), rows(*x)));
-    if (mask && uniform_value(*mask) != 0)
+    if (mask && plain_number(*mask) != 0)
       add_mask(draft, heads);
 
     Term result = query;

@@ -49,7 +49,10 @@ Terms celu(const Call &call) {
 Terms prelu(const Call &call) {
   const Term &x = call.input(0);
   const Term positive = activated(x, "relu");
-  return {positive + (x - positive) * call.input(1)};
+  Term slope = call.input(1);
+  if (slope.is_constant() && slope.numbers->source >= Source::Initializer)
+    slope.numbers->source = Source::Slope;
+  return {positive + (x - positive) * slope};
 }
 
 Terms hard_sigmoid(const Call &call) {

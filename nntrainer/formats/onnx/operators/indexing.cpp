@@ -68,11 +68,14 @@ Term embedded(const Term &table, size_t axis, const Term &ids) {
   const int64_t count = element_count(ids.sample_dims());
   if (rows.count() == 0 || rows.dims[0] > 1 << 24)
     fail("its table must have 1 to {} rows, and some columns", 1 << 24);
+  const Term matrix = reshaped(rows, {rows.dims[0], width});
+  if (!matrix.numbers->origin.empty())
+    ids.network->tables.insert(identity_of(matrix));
   const Outlet outlet =
       ids.network->add({"embedding",
                         {arranged(ids, {1, 1, count})},
                         {{"in_dim", listed({rows.dims[0]})}, {"out_dim", listed({width})}},
-                        {{"Embedding", reshaped(rows, {rows.dims[0], width})}}},
+                        {{"Embedding", matrix}}},
                        {1, count, width});
   Term y = flow(ids, spliced(rows.dims, 0, ids.dims), outlet);
   y.type = table.type;
@@ -174,15 +177,25 @@ Terms gather_nd(const Call &call) {
   return {picked(call.input(0), read.dims, read.positions)};
 }
 
+Term scattered(const Term &x, const Integers &positions, const Term &updates) {
+  std::vector<double> values = values_of(x);
+  for (size_t i = 0; const double value : values_of(updates))
+    values[positions[i++]] = value;
+  return derived(std::array{x, updates}, x.type, x.dims, std::move(values));
+}
+
 Terms scatter_nd(const Call &call) {
-  const Term &x = call.constant(0, "data"), &updates = call.constant(2, "updates");
+  const Term &x = call.input(0), &updates = call.constant(2, "updates");
   const Addressed written{x, call.constant(1, "indices")};
   if (updates.count() != std::ssize(written.positions))
     fail("its updates must be {}, not {}", text_of(written.dims), text_of(updates.dims));
-  std::vector<double> values = values_of(x);
-  for (size_t i = 0; const double value : values_of(updates))
-    values[written.positions[i++]] = value;
-  return {derived(std::array{x, updates}, x.type, x.dims, std::move(values))};
+  if (x.is_constant())
+    return {scattered(x, written.positions, updates)};
+  const Term is_written = scattered(filled(call.network, x.dims, 0, ElementType::Bool),
+                                    written.positions, filled(call.network, updates.dims, 1));
+  return {chosen(is_written,
+                 scattered(filled(call.network, x.dims, 0, x.type), written.positions, updates),
+                 x)};
 }
 
 /// The position of the input that position `i` of a border repeats.

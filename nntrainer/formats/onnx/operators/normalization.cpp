@@ -38,8 +38,6 @@ struct Norm {
     Draft draft{"", {}, {epsilon_setting(epsilon)}, {{"gamma", vector(gamma, 1)}}};
     if (kind != Kind::RootMeanSquare)
       draft.weights.emplace_back("beta", vector(beta, 0));
-    if (!gamma)
-      draft.settings.push_back({"trainable", "false"});
     return reshaped(kind == Kind::Group ? over_groups(std::move(draft))
                                         : over_rows(std::move(draft), width),
                     x.dims);

@@ -124,7 +124,7 @@ private:
     for (size_t input = 5; input < 5 + cell.states; ++input)
       states.push_back(call.has(input) ? batch_first(call.input(input))
                                        : filled(call.network, dims, 0));
-    if (std::ranges::all_of(states, [](const Term &state) { return uniform_value(state) == 0; }))
+    if (std::ranges::all_of(states, [](const Term &state) { return plain_number(state) == 0; }))
       return;
     for (const Term &all : states) {
       if (all.dims != dims)

@@ -35,6 +35,13 @@ Terms sum_of_squares(const Call &call) {
   return {reduce(call, power(call.input(0), 2), Reduction::Sum)};
 }
 
+Terms log_sum_exp(const Call &call) {
+  const Term &x = call.input(0);
+  const Term largest = reduced(x, reduced_axes(call), Reduction::Max);
+  const Term sum = reduce(call, activated(x - largest, "exp"), Reduction::Sum);
+  return {activated(sum, "log") + reshaped(largest, sum.dims)};
+}
+
 /// Calls `along` with the input and the axis. Before opset 13, that is all from `axis` on.
 Terms softmax_like(const Call &call, Term (*along)(const Term &, size_t)) {
   const Term &x = call.input(0);
@@ -47,8 +54,11 @@ Terms softmax_like(const Call &call, Term (*along)(const Term &, size_t)) {
 }
 
 Term softmax(const Term &x, size_t axis) {
-  return through_rows(as_flow(x), axis, {"activation", {}, {{"activation", "softmax"}}},
-                      x.dims[axis]);
+  Term rows = as_flow(x);
+  // Equal weights that are as many as the samples only look like a constant for each sample.
+  if (is_parameter(x) && rows.has_batch_on(axis) && x.strides[axis] != 0)
+    rows = as_flow(x, x);
+  return through_rows(rows, axis, {"activation", {}, {{"activation", "softmax"}}}, x.dims[axis]);
 }
 
 Term log_softmax(const Term &x, size_t axis) {
@@ -85,6 +95,7 @@ constexpr Operator operators[] = {
      }},
     {"ReduceL2", 2, attributes,
      [](const Call &call) { return Terms{activated(sum_of_squares(call)[0], "sqrt")}; }},
+    {"ReduceLogSumExp", 2, attributes, log_sum_exp},
     {"ReduceMax", 2, attributes, plain<Reduction::Max>},
     {"ReduceMean", 2, attributes, plain<Reduction::Mean>},
     {"ReduceMin", 2, attributes, reduce_min},

@@ -57,8 +57,9 @@ Term constant(Network &network, const Array &array) {
   constexpr std::array others{Int64, Int32, Int8, UInt8, Bool};
   if (!is_float(array.type) && std::ranges::count(others, array.type) == 0)
     fail("constants of {} are not supported", name_of(array.type));
-  return {&network, array.type, array.dims, row_major_strides(array.dims),
-          Numbers{array.type, array.bytes.data(), array.owner}};
+  Numbers numbers{array.type, array.bytes.data(), array.owner};
+  numbers.source = is_float(array.type) ? array.source : Source::Fixed;
+  return {&network, array.type, array.dims, row_major_strides(array.dims), numbers};
 }
 
 Term constant(Network &network, ElementType type, const Integers &dims,
@@ -90,9 +91,19 @@ Term filled(Network &network, const Integers &dims, double value, ElementType ty
 Term derived(std::span<const Term> sources, ElementType type, const Integers &dims,
              std::vector<double> values) {
   Term x = constant(*sources[0].network, type, dims, std::move(values));
-  for (const Term &source : sources)
-    if (is_float(type) && x.numbers->origin.empty() && distinct(source).count() > 1)
-      x.numbers->origin = source.numbers->origin;
+  Numbers &numbers = *x.numbers;
+  for (const Term &term : sources) {
+    const Numbers &from = *term.numbers;
+    if (!is_float(type) || from.source == Source::Literal || distinct(term).count() < 2)
+      continue;
+    if (from.source > numbers.source) {
+      numbers.source = from.source;
+      numbers.origin = from.origin;
+    }
+    numbers.origin_count = std::min(numbers.origin_count + from.origin_count, most_values);
+    numbers.derivation = hash_with(numbers.derivation, identity_of(term));
+    numbers.may_be_copy |= from.may_be_copy;
+  }
   return x;
 }
 
@@ -146,10 +157,25 @@ bool equal_values(const Term &a, const Term &b) {
   return is_same_view || values_of(a) == values_of(b);
 }
 
+size_t hash_with(size_t hash, size_t more) {
+  const std::array both{hash, more};
+  return std::hash<std::string_view>{}({reinterpret_cast<const char *>(both.data()), sizeof both});
+}
+
+size_t identity_of(const Term &x) {
+  size_t hash = hash_with(std::hash<std::string>{}(x.numbers->origin), x.numbers->derivation);
+  hash = hash_with(hash, x.numbers->offset);
+  for (size_t axis = 0; axis < x.rank(); ++axis)
+    if (x.dims[axis] > 1)
+      hash = hash_with(hash_with(hash, x.dims[axis]), x.strides[axis]);
+  return hash;
+}
+
 bool is_parameter(const Term &x) {
-  if (!x.is_constant() || x.numbers->origin.empty() || distinct(x).count() < 2)
+  if (!x.is_constant() || x.numbers->source < Source::Initializer ||
+      distinct(x).count() < (x.numbers->source == Source::Slope ? 1 : 2))
     return false;
-  if (uniform_value(x))
+  if (x.numbers->source > Source::Initializer || uniform_value(x))
     return true;
   const std::vector<double> values = values_of(distinct(x));
   const auto [low, high] = std::ranges::minmax(values);

@@ -29,8 +29,12 @@ std::optional<double> uniform_value(const Term &x);
 bool is_finite(const Term &x);
 bool equal_values(const Term &a, const Term &b);
 
-/// Files do not say what was trained. It is taken to be any float initializer, or what is computed
-/// from one, that is not a single number, a mask or a table of sines.
+size_t hash_with(size_t hash, size_t more);
+/// A hash of which part of which initializer a constant is, or is computed from.
+size_t identity_of(const Term &x);
+
+/// Where a file does not say what was trained, it is taken to be any float initializer, or what is
+/// computed from one, that is not a mask or a table of sines. A single number does not count.
 bool is_parameter(const Term &x);
 /// The number that a constant stands for, unless it is a parameter.
 std::optional<double> plain_number(const Term &x);

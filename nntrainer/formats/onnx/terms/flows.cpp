@@ -164,7 +164,7 @@ Outlet constant_layer(const Term &x, const Sizes &sizes, const Outlet &beside, C
         fail("a constant holds NaN");
       return std::clamp(value / 2, -largest, largest);
     });
-    half.numbers->origin.clear();
+    half.numbers->source = Source::Fixed;
     return x.network->add(
         {"scale", {constant_layer(half, sizes, beside, copies)}, {{"factor", "2"}}}, sizes);
   }

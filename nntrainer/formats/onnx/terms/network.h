@@ -4,6 +4,7 @@
 #include "nntrainer/formats/onnx/terms/term.h"
 
 #include <map>
+#include <set>
 
 namespace nntrainer::onnx {
 
@@ -41,6 +42,8 @@ public:
   /// The number of samples that the file's shapes are worked out for.
   const int64_t batch;
   std::vector<Draft> drafts;
+  /// `identity_of` each embedding's table.
+  std::set<size_t> tables;
 
 private:
   int64_t allowance;

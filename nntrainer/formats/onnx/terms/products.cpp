@@ -1,5 +1,6 @@
 #include "nntrainer/formats/onnx/terms/products.h"
 
+#include "nntrainer/formats/onnx/terms/arithmetic.h"
 #include "nntrainer/formats/onnx/terms/constants.h"
 #include "nntrainer/formats/onnx/terms/flows.h"
 #include "nntrainer/formats/onnx/terms/views.h"
@@ -145,6 +146,12 @@ Term dense(const Term &x, const Term &weight, const Term *bias) {
   if (x.rank() == 0 || x.dims.back() != weight.dims[0])
     fail("cannot multiply {} by {}", text_of(x.dims), text_of(weight.dims));
   const int64_t units = weight.dims[1];
+  if (const Term table = transposed(weight, {1, 0});
+      x.network->tables.contains(identity_of(table))) {
+    Draft tied{"unembedding", {}, {{"vocabulary", listed({units})}}, {{"Embedding", table}}};
+    const Term y = through_rows(as_flow(x), x.rank() - 1, std::move(tied), units);
+    return bias ? y + reshaped(*bias, {units}) : y;
+  }
   Draft draft{"fully_connected", {}, {{"unit", listed({units})}}, {{"weight", weight}}};
   if (bias)
     draft.weights.emplace_back("bias", reshaped(*bias, {units}));

@@ -27,6 +27,15 @@ struct Numbers {
   int64_t offset = 0;
   /// The float initializer that they stem from, if any.
   std::string origin;
+  /// How many values that has.
+  int64_t origin_count = 0;
+  Source source = Source::Literal;
+  /// A hash of the views that they were computed from; 0 if they were not computed from any.
+  size_t derivation = 0;
+  /// Of a layer's weight: the exporter's name for it, where that tells equal parameters apart.
+  std::string parameter;
+  /// They may belong to another parameter than `origin`, which only has the same values.
+  bool may_be_copy = false;
 };
 
 /// Position i of `axis` belongs to the sample i / inner mod batch. So an axis may join the batch

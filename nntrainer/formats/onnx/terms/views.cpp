@@ -61,9 +61,10 @@ Term folded_take(const Term &x, size_t axis, const Integers &positions) {
   for (const int64_t position : positions)
     for (const double value : values_of(sliced(rows, 0, position, 1)))
       values.push_back(value);
-  return transposed(
-      derived({&x, 1}, x.type, with(rows.dims, 0, std::ssize(positions)), std::move(values)),
-      moving(x.rank(), 0, axis));
+  Term y = derived({&x, 1}, x.type, with(rows.dims, 0, std::ssize(positions)), std::move(values));
+  for (const int64_t position : positions)
+    y.numbers->derivation = hash_with(y.numbers->derivation, position);
+  return transposed(y, moving(x.rank(), 0, axis));
 }
 
 /// The axis of `dims` along which the sample that an element comes from counts up.
