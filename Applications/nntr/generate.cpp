@@ -49,7 +49,8 @@ std::optional<std::string> next_question(bool is_interactive, size_t &lines_read
     if (!std::getline(std::cin, line))
       return std::nullopt;
     check_encoding(line, "stdin", ++lines_read);
-    line = as_plain_text(line + '\n');
+    line += '\n';
+    line = as_plain_text(line);
     line.pop_back();
     if (line.find_first_not_of(" \t") != std::string::npos)
       return line;

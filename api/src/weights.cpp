@@ -25,6 +25,7 @@ struct WeightNumbers {
     if (const auto found = numbers.find(name); found != numbers.end())
       return found->second;
     std::vector<std::string_view> known;
+    known.reserve(numbers.size());
     for (const auto &[each, number] : numbers)
       known.emplace_back(each);
     const std::string hint = engine::did_you_mean(name, known);

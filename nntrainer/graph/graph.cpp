@@ -221,7 +221,8 @@ private:
   }
 
   size_t add_node(Node node) {
-    if ((tensors += node.spec.slots.size()) > most_tensors)
+    tensors += node.spec.slots.size();
+    if (tensors > most_tensors)
       fail("{} the layers of a model have at most {} tensors together", node.place, most_tensors);
     const size_t index = graph.nodes.size();
     for (Slot output : node.spec.outputs) {
