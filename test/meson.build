@@ -57,6 +57,7 @@ subdir('packaging')
 subdir('python')
 subdir('examples')
 subdir('fuzz')
+subdir('threads')
 test_programs += {'limits': files('limits_test.cpp'), 'structure': files('structure_test.cpp')}
 
 foreach name, sources : test_programs

@@ -1,5 +1,6 @@
 #include "nntrainer/data/batch_loader.h"
 
+#include "nntrainer/data/dat_dataset.h"
 #include "nntrainer/data/memory_dataset.h"
 #include "test/data/samples.h"
 
@@ -98,7 +99,7 @@ TEST_F(Batches, AValueThatIsNotFiniteNamesItsSampleAndField) {
   const auto check = [&](size_t at, float value, std::string_view message) {
     Floats records(3 * 72);
     records[2 * 72 + at] = value;
-    const auto data = open_dataset(Names{folder.write_floats("a.dat", records)}, format, {});
+    const auto data = open_dat(folder.write_floats("a.dat", records), format, {});
     BatchLoader loader{*data, format, 2};
     loader.start(std::nullopt);
     EXPECT_EQ(loader.next()->size, 2u) << "the batch before it is good";

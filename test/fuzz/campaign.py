@@ -1,6 +1,6 @@
 """Run the fuzzers in slices until each has had its CPU time since its last finding.
 
-The corpora, the findings and the tallies stay in the build folder, so a run can be stopped and go on.
+Corpora, findings and tallies stay in the build folder, so a run can be stopped and go on.
 """
 
 import argparse

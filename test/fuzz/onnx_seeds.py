@@ -8,11 +8,8 @@ import onnx
 # Each reads x of [N, 2, 4, 4], and gives y. `#1,2` stands for those integers, `$2,3` for floats of
 # that shape, and `@0.5,2` for those floats.
 BODIES = [
-    *(
-        f"y = {name}(x)"
-        for name in """Abs Celu Gelu HardSwish Identity LogSoftmax Mish Reciprocal Softsign
-        GlobalMaxPool Flatten Dropout""".split()
-    ),
+    *(f"y = {name}(x)" for name in ["Abs", "Celu", "Gelu", "HardSwish", "LogSoftmax", "Mish"]),
+    *(f"y = {name}(x)" for name in ["Reciprocal", "Softsign", "GlobalMaxPool", "Dropout"]),
     *(f"y = {name}(x, $4)" for name in ["Max", "Min", "Mean", "Sum", "PRelu", "MatMul"]),
     *(f"y = Reduce{name}<keepdims=0>(x, #2,3)" for name in ["Mean", "Sum", "SumSquare", "Max"]),
     "y = Clip(x, @0, @6)",

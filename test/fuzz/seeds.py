@@ -66,7 +66,7 @@ def ini_models() -> Seeds:
 def ini() -> Seeds:
     yield from ini_models()
     yield (
-        b"\xef\xbb\xbf# a comment\r\n[Model] ; another\r\nLoss = 'cross' | Batch_Size = \\\r\n 3\r\n"
+        b"\xef\xbb\xbf# comment\r\n[Model] ; too\r\nLoss = 'cross' | Batch_Size = \\\r\n 3\r\n"
         b'[train_set]\npath = "a\\x0a\\"b"\n[Optimizer]\ntype = adam\n[in]\ntype = input\n'
         b"input_shape = 4\n[a]\nbackbone = part.ini\n[b]\nbackbone = part.ini\ntrainable = false\n"
         b"[out]\ntype = activation\nactivation = softmax\n"
@@ -159,7 +159,7 @@ def npy() -> Seeds:
 
 def csv() -> Seeds:
     yield "1,2,3,4,0\n5,6.5,-7e1,8,2\n"
-    yield '\ufeffA title\r\n\r\na;b;c;d;class\r\n1,5;"2";3;1.000,5;cat\r\n1;2;3;4;Dog\r\n1;2;3;4;é\r\n'
+    yield '\ufeffTitle\r\n\r\na;b;c;d;y\r\n1,5;"2";3;1.000,5;cat\r\n1;2;3;4;Dog\r\n1;2;3;4;é\r\n'
     yield 'sep=|\n|0|1|2|3|4\n0|1.5|2|3|4|1\n1|1.5|"2 000"|\u22123|4|0\n'
     yield "label\tu\tv\tkind\na\t1\t2\tb\nc\t0\t1\ta\n"
     yield b"1,2,3,4\n1,2,3,4\n1,2,3,4\n" + file("y.csv", "name\nx\ny\nz\n")
@@ -262,6 +262,7 @@ def dictionary(parser: str, patterns: list[str]) -> str:
     sources = (path for pattern in patterns for path in (ROOT / "nntrainer").glob(pattern))
     text = "".join(path.read_text() for path in sources if path.suffix in (".h", ".cpp"))
     words = set(re.findall(r'"([\w.<>|%{}()?:=;*+-]{1,40})"', text, re.ASCII))
+    words.add("\\x00")  # libFuzzer refuses an empty dictionary
     if parser == "ini":
         keys = re.findall(r'Property\{\s*"(\w+)"', text)
         words |= {f"\\x0a{key}={value}\\x0a" for key in keys for value in ["2", "true"]}

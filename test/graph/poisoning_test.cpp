@@ -1,5 +1,8 @@
 #include "nntrainer/base/sanitizers.h"
-#include "test/graph/gradients.h"
+#include "nntrainer/graph/executor.h"
+#include "test/support/models.h"
+
+#include <gtest/gtest.h>
 
 #if NNTR_HAS_ASAN
 
