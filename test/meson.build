@@ -43,6 +43,10 @@ subdir('kernels')
 if get_option('kernels_only')
   subdir_done()
 endif
+
+# Each folder may add `name: {file, env, depends}`, and as `options` further keywords of `test`.
+pytest_suites = {}
+
 subdir('base')
 subdir('layers')
 subdir('optimizers')
@@ -59,6 +63,18 @@ subdir('examples')
 subdir('fuzz')
 subdir('threads')
 test_programs += {'limits': files('limits_test.cpp'), 'structure': files('structure_test.cpp')}
+
+run_pytest = find_program('command/run_pytest')
+foreach name, suite : pytest_suites
+  test(
+    name,
+    run_pytest,
+    args: [suite['file'], '--junit-xml=@0@.xml'.format(name)],
+    env: suite['env'] + {'NNTR_VENV': meson.project_build_root() / 'venv'},
+    depends: suite['depends'],
+    kwargs: {'timeout': 600} + suite.get('options', {}),
+  )
+endforeach
 
 foreach name, sources : test_programs
   test(

@@ -1,5 +1,3 @@
-run_pytest = find_program('run_pytest')
-
 # A sanitizer's own library must be loaded first.
 injector = []
 if get_option('b_sanitize') == 'none'
@@ -14,18 +12,13 @@ parts = [
   'usage',
 ]
 foreach part : parts
-  name = 'command_' + part
-  test(
-    name,
-    run_pytest,
-    args: [files('test_@0@.py'.format(part)), '--junit-xml=@0@.xml'.format(name)],
-    env: {
+  pytest_suites += {'command_' + part: {
+    'file': files('test_@0@.py'.format(part)),
+    'env': {
       'NNTR': nntr_command.full_path(),
       'NNTR_FAULT_INJECTOR': injector.length() > 0 ? injector[0].full_path() : '',
       'NNTR_TOKENIZE_MANY': tokenize_many.full_path(),
-      'NNTR_VENV': meson.project_build_root() / 'venv',
     },
-    depends: [nntr_command, injector, manual, personalize, tokenize_many],
-    timeout: 600,
-  )
+    'depends': [nntr_command, injector, manual, personalize, tokenize_many],
+  }}
 endforeach

@@ -142,6 +142,15 @@ def values_read(path: str, shape: str) -> tuple[np.ndarray, str]:
     return np.load("values.npy").ravel(), "\n".join(line for line in messages if path in line)
 
 
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    """Each test runs in a folder of its own, which holds model.ini and 30 samples."""
+    monkeypatch.chdir(tmp_path)
+    write("model.ini", CLASSIFIER)
+    write_blobs(30)
+    return tmp_path
+
+
 def download(model: str) -> str:
     """The folder of a published model. The test is skipped if that cannot be had."""
     hub = pytest.importorskip("huggingface_hub")

@@ -14,12 +14,9 @@ fuzz = executable(
   link_args: '-fsanitize=fuzzer',
   dependencies: [engine_dep, declare_dependency(link_with: test_support)],
 )
-test(
-  'fuzzers',
-  find_program('../command/run_pytest'),
-  args: [files('test_fuzzers.py'), '--junit-xml=fuzzers.xml'],
-  env: {'NNTR_FUZZ': fuzz.full_path(), 'NNTR_VENV': meson.project_build_root() / 'venv'},
-  depends: fuzz,
-  priority: 1,
-  timeout: 600,
-)
+pytest_suites += {'fuzzers': {
+  'file': files('test_fuzzers.py'),
+  'env': {'NNTR_FUZZ': fuzz.full_path()},
+  'depends': fuzz,
+  'options': {'priority': 1},
+}}

@@ -17,18 +17,13 @@ if meson.is_cross_build() or get_option('b_sanitize') != 'none' or get_option('b
   subdir_done()
 endif
 foreach part : ['installation', 'minimal']
-  name = 'packaging_' + part
-  test(
-    name,
-    run_pytest,
-    args: [files('test_@0@.py'.format(part)), '--junit-xml=@0@.xml'.format(name)],
-    env: {
+  pytest_suites += {'packaging_' + part: {
+    'file': files('test_@0@.py'.format(part)),
+    'env': {
       'NNTR': nntr_command.full_path(),
       'NNTR_BUILD': meson.project_build_root(),
-      'NNTR_VENV': meson.project_build_root() / 'venv',
       'PYTHONPATH': meson.project_source_root() / 'test/command',
     },
-    depends: [nntr_command, manual, installed_libraries],
-    timeout: 600,
-  )
+    'depends': [nntr_command, manual, installed_libraries],
+  }}
 endforeach

@@ -1,20 +1,11 @@
 import pytest
-from support import CLASSIFIER, ROOT, write, write_blobs
+from support import ROOT, folder  # noqa: F401
 
 import nntrainer
 
 
 def pytest_configure(config):
     config.addinivalue_line("filterwarnings", "error::UserWarning")
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    """Each test runs in a folder of its own, which holds model.ini and 30 samples."""
-    monkeypatch.chdir(tmp_path)
-    write("model.ini", CLASSIFIER)
-    write_blobs(30)
-    return tmp_path
 
 
 @pytest.fixture

@@ -5,17 +5,11 @@ render_template = executable(
   dependencies: engine_dep,
   override_options: test_options,
 )
-test(
-  'jinja',
-  find_program('../command/run_pytest'),
-  args: [files('test_jinja.py'), '--junit-xml=jinja.xml'],
-  env: {
-    'NNTR_RENDER_TEMPLATE': render_template.full_path(),
-    'NNTR_VENV': meson.project_build_root() / 'venv',
-  },
-  depends: render_template,
-  timeout: 600,
-)
+pytest_suites += {'jinja': {
+  'file': files('test_jinja.py'),
+  'env': {'NNTR_RENDER_TEMPLATE': render_template.full_path()},
+  'depends': render_template,
+}}
 
 test_programs += {'tokenizer': files('tokenizer_test.cpp')}
 tokenize_many = executable(
