@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Measure inference of one sample beside ONNX Runtime, on the same ONNX files.
 
 Without files, it exports timm's ResNet-18 and MobileNet v2, for which it needs torch and timm.

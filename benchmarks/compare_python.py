@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Time `fit` from Python beside `nntr train`, and check that both write the same model.
 
 Each time covers loading the model, training and saving. The three ways take turns.

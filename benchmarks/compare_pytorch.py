@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Measure a training step of this folder's models beside their twins in PyTorch.
 
 A step is forward, backward and Adam (fused, in PyTorch) on random data, with the same batch and
@@ -15,7 +16,9 @@ from pathlib import Path
 from statistics import geometric_mean, median
 from typing import Any
 
-HERE = Path(__file__).resolve().parent
+from measured_run import ROOT, measure
+
+HERE = ROOT / "benchmarks"
 MODELS = ["mlp", "cnn", "lstm", "transformer", "mobilenet", "resnet18"]
 MEGABYTE = 1e6
 
@@ -58,15 +61,8 @@ COLUMNS = [
 
 def run_json(command: list[Any], setting: Setting) -> tuple[Any, int]:
     """What the command prints, and its peak resident bytes."""
-    process = subprocess.Popen(
-        command, stdout=subprocess.PIPE, env=os.environ | setting.environment
-    )
-    assert process.stdout
-    output = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"{command[0]} failed")
-    return json.loads(output), 1024 * usage.ru_maxrss
+    run = measure(*command, variables=setting.environment)
+    return json.loads(run.output), run.peak_bytes
 
 
 class Comparison:
@@ -110,7 +106,7 @@ class Comparison:
         peak = (self.setting.mixed_precision and peaks["bf16"]) or peaks["fp32"]
         return f"{1000 * self.twin['operations'] / step_ms / peak:.0%}" if peak else "?"
 
-    def measure(self) -> tuple[float, list[str]]:
+    def run(self) -> tuple[float, list[str]]:
         """The speed-up, and a row of the table."""
         modes = self.ask_pytorch("choose")
         peak_probe = [self.options.build / "benchmarks/peak", str(self.options.threads)]
@@ -145,7 +141,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", help=f"of {', '.join(MODELS)}; by default all")
     parser.add_argument("--settings", nargs="+", choices=SETTINGS, default=list(SETTINGS))
-    parser.add_argument("--build", type=Path, default=HERE.parent / "build")
+    parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=1, help="for each program in a round")
@@ -175,7 +171,7 @@ def main() -> None:
         print_row(["---"] * len(COLUMNS))
         speed_ups = []
         for model in options.models:
-            speed_up, row = Comparison(options, model, SETTINGS[name]).measure()
+            speed_up, row = Comparison(options, model, SETTINGS[name]).run()
             speed_ups.append(speed_up)
             print_row(row)
         print(f"\nGeometric mean of the speed-ups: {geometric_mean(speed_ups):.2f}")

@@ -1,5 +1,6 @@
 """Running a program, with its time and its peak memory."""
 
+import os
 import resource
 import subprocess
 import sys
@@ -26,13 +27,14 @@ def cpu_seconds_of_children() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def measure(*command: object) -> Run:
+def measure(*command: object, variables: dict[str, str] | None = None) -> Run:
     """GNU time starts the program, since a child of Python would inherit Python's own peak."""
     words = [str(word) for word in command]
     with tempfile.NamedTemporaryFile("r") as report:
         start, cpu_start = time.perf_counter(), cpu_seconds_of_children()
         result = subprocess.run(
             ["time", "--format=%M", f"--output={report.name}", *words],
+            env=os.environ | (variables or {}),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
