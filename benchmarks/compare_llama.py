@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from measured_run import MEGABYTE, ROOT, measure
+from measured_run import MEBIBYTE, ROOT, measure
 from random_llm import MODELS, write_model
 
 PROMPT, NEW, DEPTH = 512, 128, 4096
@@ -107,7 +107,7 @@ def report(programs: Programs, file: Path, rounds: int, at_depth: bool) -> None:
         peers: list[Callable[[], Rates]] = [partial(peer, file, flags) for flags in best]
         rates, peak = compare(partial(programs.ours, file, depth), peers, count)
         cache = (depth + PROMPT) * sizes.blocks * sizes.kv_heads * sizes.head_size * 4
-        excess = (peak - file.stat().st_size - cache) / MEGABYTE
+        excess = (peak - file.stat().st_size - cache) / MEBIBYTE
         return f"| {file.stem} | {depth} | {rates} | {excess:.0f} |"
 
     first = "{:.2f} | {:.2f}".format(*programs.first_token_seconds(file, rounds))
@@ -132,7 +132,7 @@ def main() -> None:
     programs = Programs(arguments.nntr, arguments.peer, arguments.threads)
     print(
         "| File | Depth | Prompt, tokens/s | peer | ratio | Decode, tokens/s | peer | ratio "
-        "| MB above file and cache | First token, s | peer | Peer's flags |"
+        "| MiB above file and cache | First token, s | peer | Peer's flags |"
     )
     for name in arguments.files:
         file = made(name, arguments.folder, arguments.quantize)

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from measured_run import MEGABYTE, ROOT, measure
+from measured_run import MEBIBYTE, ROOT, measure
 
 MODELS = ["resnet18", "mobilenetv2_100"]
 
@@ -59,7 +59,7 @@ def compare(path: Path, arguments: argparse.Namespace) -> str:
     rounds = [[measure(*command) for command in commands] for _ in range(arguments.rounds)]
     ours, theirs = ([json.loads(runs[k].output)["step_ms"] for runs in rounds] for k in (0, 1))
     ratios = [other / own for own, other in zip(ours, theirs, strict=True)]
-    resident = " | ".join(f"{run.peak_bytes / MEGABYTE:.0f}" for run in rounds[0])
+    resident = " | ".join(f"{run.peak_bytes / MEBIBYTE:.0f}" for run in rounds[0])
     return (
         f"| {path.stem} | {median(ours):.2f} | {median(theirs):.2f} | {median(ratios):.2f} | "
         f"{min(ratios):.2f} to {max(ratios):.2f} | {resident} |"

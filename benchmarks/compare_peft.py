@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from measured_run import MEGABYTE, ROOT, measure
+from measured_run import MEBIBYTE, ROOT, measure
 from random_llm import MODELS
 
 RANK, CONTEXT, THREADS = 8, 256, 2
@@ -57,7 +57,7 @@ def report(label: str, *command: object) -> None:
     steps = [json.loads(line) for line in run.output.splitlines()]
     rate = statistics.median(step["tokens_per_s"] for step in steps[1:])
     losses = " ".join(f"{step['loss']:.4f}" for step in steps)
-    print(f"| {label} | {rate:.0f} | {run.peak_bytes / MEGABYTE:.0f} | {losses} |", flush=True)
+    print(f"| {label} | {rate:.0f} | {run.peak_bytes / MEBIBYTE:.0f} | {losses} |", flush=True)
 
 
 def main() -> None:
@@ -71,7 +71,7 @@ def main() -> None:
     if arguments.as_peft:
         return print_peft_steps(arguments.as_peft, arguments.steps)
 
-    print("| Program | Tokens/s | Peak resident, MB | Losses |")
+    print("| Program | Tokens/s | Peak resident, MiB | Losses |")
     with tempfile.TemporaryDirectory() as folder:
         text = Path(folder) / "text.txt"
         text.write_text("".join(random.Random(0).choices("abcdefghij ", k=40_000)))

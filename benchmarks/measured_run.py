@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-MEGABYTE = 1 << 20
+MEBIBYTE = 1 << 20
 
 
 @dataclass

@@ -8,10 +8,10 @@ import sys
 from pathlib import Path
 from statistics import median
 
-from measured_run import MEGABYTE, ROOT, measure
+from measured_run import MEBIBYTE, ROOT, measure
 
 MOST_SLOWDOWN = 1.5
-MOST_UNPLANNED_BYTES = 12 * MEGABYTE
+MOST_UNPLANNED_BYTES = 12 * MEBIBYTE
 
 
 def keeps_promises(arguments: argparse.Namespace, model: str) -> bool:
@@ -33,8 +33,8 @@ def keeps_promises(arguments: argparse.Namespace, model: str) -> bool:
         times.append(median(report["step_ms"] for report in reports))
         unplanned.append(peak - planned)
         print(
-            f"{model:10} {name:8} {planned / MEGABYTE:4.0f} MiB planned "
-            f"{peak / MEGABYTE:4.0f} MiB resident {times[-1]:6.0f} ms {times[-1] / times[0]:.2f}x"
+            f"{model:10} {name:8} {planned / MEBIBYTE:4.0f} MiB planned "
+            f"{peak / MEBIBYTE:4.0f} MiB resident {times[-1]:6.0f} ms {times[-1] / times[0]:.2f}x"
         )
     in_time = times[1] <= MOST_SLOWDOWN * times[0]
     return bool(in_time and planned <= limit and max(unplanned) <= MOST_UNPLANNED_BYTES)

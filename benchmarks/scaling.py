@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from measured_run import MEGABYTE, ROOT, Run, measure
+from measured_run import MEBIBYTE, ROOT, Run, measure
 from random_llm import Sizes, write_model
 
 # Ten times the data no longer fits the same caches. A quadratic part would show as 100 times.
 SLACK = 2
 # The allocator's and the kernel's own ups and downs.
-NOISE_BYTES = MEGABYTE // 2
+NOISE_BYTES = MEBIBYTE // 2
 LLM = Sizes("llama", 4, 256, 768, 4, 2, 64, 4096)
 TINY_LLM = Sizes("llama", 1, 32, 32, 1, 1, 32, 300)
 
@@ -138,7 +138,7 @@ def scales(job: Job, programs: dict[str, Path], idle: Run) -> bool:
     print(
         f"{job.name:33}{job.size:8,} {seconds:6.2f} to {more_seconds:5.2f} s "
         f"({more_seconds / seconds:4.1f}x, needs {job.time_growth:.0f}x) "
-        f"{memory / MEGABYTE:6.1f} to {more_memory / MEGABYTE:5.1f} MiB",
+        f"{memory / MEBIBYTE:6.1f} to {more_memory / MEBIBYTE:5.1f} MiB",
         "" if is_good else "FAILED",
         flush=True,
     )

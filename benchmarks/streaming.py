@@ -7,7 +7,7 @@ import json
 import sys
 from pathlib import Path
 
-from measured_run import MEGABYTE, ROOT, measure
+from measured_run import MEBIBYTE, ROOT, measure
 from random_llm import MODELS, write_model
 
 
@@ -25,9 +25,9 @@ def main() -> None:
     command = [arguments.nntr, "generate", model, "--prompt", prompt, "--max-tokens", 32]
     command += ["--temperature", 1, "--threads", 2, "--json"]
     free, bound = measure(*command), measure(*command, "--memory-limit", limit)
-    print(f"file {model.stat().st_size / MEGABYTE:.0f} MB, limit {limit / MEGABYTE:.0f} MB")
+    print(f"file {model.stat().st_size / MEBIBYTE:.0f} MiB, limit {limit / MEBIBYTE:.0f} MiB")
     for name, run in [("free", free), ("limited", bound)]:
-        print(f"{name:8} {run.peak_bytes / MEGABYTE:5.0f} MB {run.seconds:5.1f} s")
+        print(f"{name:8} {run.peak_bytes / MEBIBYTE:5.0f} MiB {run.seconds:5.1f} s")
     tokens = json.loads(free.output)["token_ids"]
     if json.loads(bound.output)["token_ids"] != tokens or bound.peak_bytes > limit:
         sys.exit("FAILED: the tokens differ, or the limit was passed")
