@@ -225,7 +225,8 @@ class Check:
         error = np.bincount(ours, gradients, values.size)[shared] - expected
         return float(np.linalg.norm(error) / np.linalg.norm(expected)), float(shared[theirs].mean())
 
-    def run(self, kind: str) -> bool:
+    def run(self, kind: str) -> bool | None:
+        """None if there is no such export to check."""
         file, export = f"{kind}.onnx", EXPORTS[kind]
         print(f"{self.folder.name:24}{kind:10}", end="", flush=True)
         try:
@@ -233,7 +234,7 @@ class Check:
                 write_export(self.model, self.case, export, self.folder / file)
         except Exception as error:
             print("PyTorch cannot export it:", str(error).splitlines()[0])
-            return True
+            return None
         try:
             output, (gradient, share) = self.output_error(file, export), self.gradient_error(file)
         except RuntimeError as error:
@@ -267,8 +268,9 @@ def main() -> int:
     for name in arguments.models:
         check = Check(name, arguments.folder / name, arguments.nntr.absolute())
         results += [check.run(kind) for kind in arguments.exports]
-    print(f"{sum(results)} passed, {len(results) - sum(results)} failed")
-    return 0 if all(results) else 1
+    passed, failed, skipped = (results.count(outcome) for outcome in (True, False, None))
+    print(f"{passed} passed, {failed} failed, {skipped} skipped")
+    return 0 if passed and not failed else 1
 
 
 if __name__ == "__main__":
