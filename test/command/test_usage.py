@@ -8,6 +8,7 @@ import pytest
 from support import expect_failure, json_result, read, run
 
 COMMANDS = ["train", "eval", "predict", "inspect", "convert", "bench", "tokenize"]
+LANGUAGE_COMMANDS = ["generate", "chat", "perplexity", "finetune"]
 
 
 def test_version():
@@ -16,16 +17,29 @@ def test_version():
 
 def test_help_lists_every_command():
     text = run("--help").stdout
-    assert all(f"\n  {name} " in text for name in COMMANDS)
+    assert all(f"\n  {name} " in text for name in COMMANDS + LANGUAGE_COMMANDS)
+
+
+def examples_in_help(name):
+    lines = re.findall(rf"^  nntr ({name} [^|>\n]*)", run(f"{name} --help").stdout, re.M)
+    return [shlex.split(line) for line in lines]
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_the_examples_in_the_help_are_good_usage(name):
-    examples = re.findall(rf"^  nntr ({name} [^|>\n]*)", run(f"{name} --help").stdout, re.M)
+    examples = examples_in_help(name)
     assert len(examples) >= 2
     os.remove("model.ini")
     for example in examples:
-        assert "cannot open" in run("", *shlex.split(example), status=1).stderr
+        assert "cannot open" in run("", *example, status=1).stderr
+
+
+@pytest.mark.parametrize("name", LANGUAGE_COMMANDS)
+def test_the_examples_for_language_models_lack_only_their_files(name):
+    examples = examples_in_help(name)
+    assert examples
+    for example in examples:
+        assert run("", *example, status=1).stderr.split(": ")[1] in example
 
 
 @pytest.mark.parametrize(
