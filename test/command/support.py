@@ -1,5 +1,6 @@
 """Running the command, and making small models and data for it."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -10,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 NNTR = os.path.abspath(os.environ.get("NNTR", ROOT / "build/nntr"))
+RELEASED = ROOT / "test/fixtures/format-1"
 TIMEOUT = 300
 
 CLASSES = ["ant", "bee", "cat"]
@@ -39,6 +41,7 @@ unit = 3
 activation = softmax
 """
 CLASSIFIER_PARAMETERS = (4 + 1) * 8 + (8 + 1) * 3
+REGRESSOR = CLASSIFIER.replace("cross", "mse").replace("3\nactivation = softmax", "1")
 
 # Every kind of state that a run has: moments, a schedule, dropout and moving averages.
 STATEFUL = CLASSIFIER.replace(
@@ -76,6 +79,17 @@ def run(line: str, *more: object, status: int = 0, **options) -> subprocess.Comp
     )
     assert result.returncode == status, result.stderr
     return result
+
+
+@contextlib.contextmanager
+def running(line: str, *more: object, **streams):
+    """The command in the background. It is killed at the end, so that a failure cannot hang."""
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
+    with subprocess.Popen(command(line, *more), text=True, **streams) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def parse_json(text: str):

@@ -10,6 +10,7 @@ from support import (
     CLASSES,
     CLASSIFIER,
     CLASSIFIER_PARAMETERS,
+    REGRESSOR,
     blobs,
     json_lines,
     json_result,
@@ -21,7 +22,6 @@ from support import (
 
 needs_model_file = pytest.mark.usefixtures("trained")
 
-REGRESSOR = CLASSIFIER.replace("cross", "mse").replace("unit = 3\nactivation = softmax", "unit = 1")
 TWO_OUTPUTS = (
     CLASSIFIER + "\n[second]\ntype = fully_connected\ninput_layers = hidden\nunit = 2\n"
     "activation = softmax\n"

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import CLASSES, ROOT, expect_failure, json_lines, json_result, read, run
+from support import CLASSES, RELEASED, expect_failure, json_lines, json_result, read, run
 
-RELEASED = ROOT / "test/fixtures/format-1"
 EXPECTED = np.load(RELEASED / "expected.npz")
 TUNE = (
     "finetune base.gguf --train samples.jsonl --context 16 --rank 2 --projections q,down "

@@ -5,14 +5,22 @@ import os
 import re
 import resource
 import shutil
-import subprocess
 
 import numpy as np
 import pytest
 from faults import limited, run_with_fault
-from support import ROOT, TIMEOUT, command, expect_failure, json_result, read, run, write_blobs
+from support import (
+    RELEASED,
+    ROOT,
+    TIMEOUT,
+    expect_failure,
+    json_result,
+    read,
+    run,
+    running,
+    write_blobs,
+)
 
-RELEASED = ROOT / "test/fixtures/format-1"
 TRAIN = "train model.ini --train data.csv"
 TUNE = "finetune base.gguf --train samples.jsonl --context 16"
 GIGABYTE = 1 << 30
@@ -95,15 +103,10 @@ def test_one_thread_needs_no_other_and_gives_the_same_bytes():
 
 def failure_after_shrinking(name, line):
     """The run prints more than a pipe holds, so it is still there after its first line."""
-    with subprocess.Popen(
-        command(line), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as process:
-        try:
-            assert process.stdout.readline()
-            os.truncate(name, 0)
-            _, message = process.communicate(timeout=TIMEOUT)
-        finally:
-            process.kill()
+    with running(line) as process:
+        assert process.stdout.readline()
+        os.truncate(name, 0)
+        _, message = process.communicate(timeout=TIMEOUT)
     assert process.returncode == 1, message
     assert re.search(rf"nntr: .*{name}: the file (has shrunk|ends too early)", message), message
 

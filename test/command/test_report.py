@@ -3,7 +3,6 @@
 import os
 import re
 import signal
-import subprocess
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
@@ -12,21 +11,21 @@ import pytest
 from support import (
     CLASSES,
     CLASSIFIER,
+    REGRESSOR,
     STATEFUL,
     TIMEOUT,
-    command,
     expect_failure,
     json_lines,
     json_result,
     read,
     run,
+    running,
     write,
     write_blobs,
 )
 
 TRAIN = "train model.ini --train data.csv"
 REPORT = "--report run.html"
-REGRESSOR = CLASSIFIER.replace("cross", "mse").replace("3\nactivation = softmax", "1")
 
 
 @dataclass
@@ -251,8 +250,7 @@ def test_a_warning_is_given_once_and_shown():
 def test_an_interrupted_run_and_its_resumption_have_reports():
     write_blobs(20_000)
     line = f"{TRAIN} --out m.gguf {REPORT} --epochs"
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command(line, 1_000_000), **pipes) as process:
+    with running(line, 1_000_000) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
         _, message = process.communicate(timeout=TIMEOUT)

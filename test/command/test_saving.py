@@ -12,9 +12,8 @@ from pathlib import Path
 
 import pytest
 from faults import limited, run_with_fault
-from support import NNTR, ROOT, TIMEOUT, command, expect_failure, read, run
+from support import NNTR, RELEASED, ROOT, TIMEOUT, expect_failure, read, run, running
 
-RELEASED = ROOT / "test/fixtures/format-1"
 TRAIN = "train model.ini --train data.csv --threads 1"
 TUNE = "finetune base.gguf --train samples.jsonl --context 16 --threads 1"
 GENERATE = "generate base.gguf --max-tokens 1 --threads 1"
@@ -150,13 +149,9 @@ def test_the_limit_on_a_files_size_is_a_failure_and_no_signal():
     [(TRAIN, "--epochs", "a.gguf"), (TUNE, "--steps", "a.gguf"), (TUNE, "--steps", "a/")],
 )
 def test_a_second_run_with_the_same_output_is_refused_until_the_first_has_gone(line, length, out):
-    endless = command(f"{line} {length} 100000000 --out out/{out}")
-    with subprocess.Popen(endless, stdout=subprocess.PIPE) as first:
-        try:
-            first.stdout.readline()
-            expect_failure(f"{line} --out ./out/../out/{out}", "another run is writing it")
-            run(f"{line} {length} 1 --out out/other.gguf")
-            assert first.poll() is None
-        finally:
-            first.kill()
+    with running(f"{line} {length} 100000000 --out out/{out}", stderr=None) as first:
+        first.stdout.readline()
+        expect_failure(f"{line} --out ./out/../out/{out}", "another run is writing it")
+        run(f"{line} {length} 1 --out out/other.gguf")
+        assert first.poll() is None
     run(f"{line} {length} 1 --out out/{out}")

@@ -8,7 +8,7 @@ import subprocess
 import termios
 
 import pytest
-from support import STATEFUL, TIMEOUT, command, parse_json, read, run, write, write_blobs
+from support import STATEFUL, TIMEOUT, parse_json, read, run, running, write, write_blobs
 
 TRAIN = "train model.ini --train data.dat --json"
 
@@ -18,13 +18,9 @@ def endless_run(stderr):
     """A run that has finished its first epoch, and is in the middle of its second."""
     write("model.ini", STATEFUL)
     write_blobs(20_000)
-    line = command(f"{TRAIN} --epochs 1000000 --out parts.gguf")
-    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=stderr, text=True) as process:
-        try:
-            assert parse_json(process.stdout.readline())["epoch"] == 1
-            yield process
-        finally:
-            process.kill()
+    with running(f"{TRAIN} --epochs 1000000 --out parts.gguf", stderr=stderr) as process:
+        assert parse_json(process.stdout.readline())["epoch"] == 1
+        yield process
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
@@ -66,37 +62,42 @@ def test_a_second_signal_kills():
     os.close(full)
 
 
-@pytest.mark.parametrize("columns", [120, 80, 30])
-def test_a_terminal_gets_a_bar_that_fits(columns, monkeypatch):
+@pytest.fixture
+def screen_and_terminal(monkeypatch):
+    """What is written to the second is read from the first."""
     monkeypatch.setenv("TERM", "xterm")
     screen, terminal = os.openpty()
+    yield screen, terminal
+    os.close(screen)
+
+
+def first_status_line(screen, terminal, start=""):
+    # With only the run holding it, its end is an error here, and no endless wait.
+    os.close(terminal)
+    shown = ""
+    while not (line := re.search(rf"\r({start}[^\x1b]*)\x1b\[K", shown)):
+        shown += os.read(screen, 1000).decode()
+    return line[1]
+
+
+@pytest.mark.parametrize("columns", [120, 80, 30])
+def test_a_terminal_gets_a_bar_that_fits(columns, screen_and_terminal):
+    screen, terminal = screen_and_terminal
     termios.tcsetwinsize(terminal, (24, columns))
     with endless_run(terminal):
-        os.close(terminal)
-        shown = ""
-        while not (line := re.search(r"\r(epoch [^\x1b]*)\x1b\[K", shown)):
-            shown += os.read(screen, 1000).decode()
-    os.close(screen)
-    assert len(line[1]) < columns
+        line = first_status_line(screen, terminal, "epoch ")
+    assert len(line) < columns
     if columns == 120:
         pattern = r"epoch \d+/1000000 \[#* *\] +\d+%  loss \S+  [\d.]+ samples/s  [\d:]+ left"
-        assert re.fullmatch(pattern, line[1])
+        assert re.fullmatch(pattern, line)
 
 
-def test_a_terminal_sees_the_pass_through_frozen_layers(monkeypatch):
-    monkeypatch.setenv("TERM", "xterm")
+def test_a_terminal_sees_the_pass_through_frozen_layers(screen_and_terminal):
     layer = "[frozen{}]\ntype = fully_connected\nunit = {}\nfrozen = true\n"
     layers = "".join(layer.format(*each) for each in enumerate([2048, 2048, 4]))
     write("model.ini", STATEFUL.replace("[hidden]", layers + "[hidden]"))
     write_blobs(20_000)
-    screen, terminal = os.openpty()
-    with subprocess.Popen(command(TRAIN), stdout=terminal, stderr=terminal) as process:
-        os.close(terminal)
-        shown = ""
-        try:
-            while not (line := re.search(r"\r([^\x1b]*)\x1b\[K", shown)):
-                shown += os.read(screen, 1000).decode()
-        finally:
-            process.kill()
-    os.close(screen)
-    assert re.fullmatch(r"preparing the data: batch \d+, [\d:]+ so far", line[1])
+    screen, terminal = screen_and_terminal
+    with running(TRAIN, stdout=terminal, stderr=terminal):
+        line = first_status_line(screen, terminal)
+    assert re.fullmatch(r"preparing the data: batch \d+, [\d:]+ so far", line)
