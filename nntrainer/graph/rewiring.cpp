@@ -1,25 +1,8 @@
 #include "nntrainer/graph/rewiring.h"
 
-#include <map>
+#include "nntrainer/base/reachable.h"
 
 namespace nntrainer {
-namespace {
-
-using Links = std::multimap<std::string, std::string>;
-
-LayerNames all_reached(const Links &links, LayerNames names) {
-  std::vector<std::string> waiting{names.begin(), names.end()};
-  while (!waiting.empty()) {
-    auto [link, end] = links.equal_range(waiting.back());
-    waiting.pop_back();
-    for (; link != end; ++link)
-      if (names.insert(link->second).second)
-        waiting.push_back(link->second);
-  }
-  return names;
-}
-
-} // namespace
 
 void name_all_inputs(std::span<Section> layers) {
   for (size_t position = 1; position < layers.size(); ++position) {
@@ -50,7 +33,7 @@ void set_inputs(Section &layer, std::span<const Connection> inputs) {
 }
 
 LayerNames with_sources(std::span<const Section> layers, LayerNames names) {
-  Links links;
+  NameLinks links;
   for (const Section &layer : layers)
     for (const Connection &input : inputs_of(layer))
       links.emplace(layer.name, input.layer);
@@ -58,7 +41,7 @@ LayerNames with_sources(std::span<const Section> layers, LayerNames names) {
 }
 
 LayerNames with_readers(std::span<const Section> layers, LayerNames names) {
-  Links links;
+  NameLinks links;
   for (const Section &layer : layers)
     for (const Connection &input : inputs_of(layer))
       links.emplace(input.layer, layer.name);
