@@ -29,6 +29,9 @@ constexpr size_t unlisted = std::size(folders);
 constexpr std::string_view installed[] = {"api/include/", "api/ccapi/include/",
                                           "api/capi/include/"};
 
+/// They reach models through the API alone, but share the engine's plumbing for files and text.
+constexpr std::string_view users_of_base[] = {"api/ccapi/src/", "Applications/nntr/"};
+
 bool is_within(std::string_view path, std::span<const std::string_view> places) {
   return std::ranges::any_of(places, [&](auto place) { return path.starts_with(place); });
 }
@@ -58,6 +61,8 @@ std::string_view objection(std::string_view file, std::string_view header) {
     return "";
   if (is_within(file, installed))
     return "installed headers include only installed headers";
+  if (header.starts_with("nntrainer/base/") && is_within(file, users_of_base))
+    return "";
   if (header.starts_with("nntrainer/") || header.starts_with("api/src/"))
     if (file.starts_with("api/") && !file.starts_with("api/src/"))
       return "the other APIs are layers over our own";
@@ -116,8 +121,9 @@ TEST(Structure, TheRulesCatchEachKindOfBreach) {
            {"nntrainer/misc/a.cpp", "nntrainer/base/text.h"},
            {"api/include/nntr/a.h", "nntrainer/base/error.h"},
            {"api/capi/include/a.h", "api/ccapi/src/parts.h"},
-           {"api/ccapi/src/a.cpp", "nntrainer/base/error.h"},
-           {"Applications/nntr/a.cpp", "nntrainer/base/text.h"},
+           {"api/ccapi/src/a.cpp", "nntrainer/graph/graph.h"},
+           {"Applications/nntr/a.cpp", "nntrainer/models/model.h"},
+           {"Applications/Example/a.cpp", "nntrainer/base/text.h"},
            {"Applications/nntr/a.cpp", "api/private.h"},
            {"Applications/Example/a.cpp", "Applications/nntr/a.h"},
        })

@@ -2,14 +2,14 @@
 
 #include "console.h"
 #include "help.h"
+#include "nntrainer/base/real_text.h"
+#include "nntrainer/base/text.h"
 #include "text.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <fmt/core.h>
-
-#include <charconv>
 
 namespace command {
 namespace {
@@ -18,20 +18,9 @@ constexpr size_t most_threads = 1024;
 constexpr size_t most_tokens = size_t{1} << 24, most_chunk = 65536;
 constexpr double most_seconds = 86400;
 
-/// std::from_chars, which libc++ has only for integers before version 20.
 template <class Number> std::from_chars_result read_number(const std::string &text, Number &value) {
-  if constexpr (std::integral<Number>) {
-    return std::from_chars(text.data(), text.data() + text.size(), value);
-  } else {
-    const std::string decimal = text.substr(0, text.find_first_not_of("0123456789.eE+-"));
-    char *end = nullptr;
-    if constexpr (std::same_as<Number, float>)
-      value = std::strtof(decimal.c_str(), &end);
-    else
-      value = std::strtod(decimal.c_str(), &end);
-    const auto size = end - decimal.c_str();
-    return {text.data() + size, size > 0 ? std::errc{} : std::errc::invalid_argument};
-  }
+  const size_t plus_sign = std::floating_point<Number> && text.starts_with('+') ? 1 : 0;
+  return nntrainer::read_number(text.data() + plus_sign, text.data() + text.size(), value);
 }
 
 /// A decimal number within limits. CLI11's own conversion reads 010 as 8 and wraps -1.
@@ -90,7 +79,7 @@ size_t parse_size(const std::string &text) {
   double number = 0;
   const char *last = text.data() + text.size();
   const auto [end, error] = read_number(text, number);
-  const std::string unit = CLI::detail::to_lower(CLI::detail::trim_copy({end, last}));
+  const std::string unit = nntrainer::lower_case(nntrainer::trim({end, last}));
   double scale = 1;
   for (const std::string prefix : {"", "k", "m", "g", "t"}) {
     const bool is_named = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";

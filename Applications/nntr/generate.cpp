@@ -1,6 +1,7 @@
 #include "console.h"
 #include "json.h"
 #include "loading.h"
+#include "nntrainer/base/file.h"
 #include "profile.h"
 #include "stop_signal.h"
 #include "text_file.h"
@@ -49,8 +50,7 @@ std::optional<std::string> next_question(bool is_interactive, size_t &lines_read
     if (!std::getline(std::cin, line))
       return std::nullopt;
     check_encoding(line, "stdin", ++lines_read);
-    line += '\n';
-    line = as_plain_text(line);
+    line = nntrainer::as_plain_text(line + '\n');
     line.pop_back();
     if (line.find_first_not_of(" \t") != std::string::npos)
       return line;
@@ -61,7 +61,7 @@ std::optional<std::string> next_question(bool is_interactive, size_t &lines_read
 
 int run(const Generate &request) {
   const std::string prompt =
-      request.file.empty() ? request.prompt : as_plain_text(read_file(request.file));
+      request.file.empty() ? request.prompt : nntrainer::as_plain_text(read_file(request.file));
   nntr::Model model = load_model(request);
   warn_if_untrained(model, request);
   show(request, [&](const nntr::GenerateOptions &options) {

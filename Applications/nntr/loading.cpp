@@ -1,10 +1,10 @@
 #include "loading.h"
 
 #include "console.h"
-#include "output_file.h"
+#include "json.h"
+#include "nntrainer/base/free_space.h"
+#include "nntrainer/base/text.h"
 #include "text.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -25,7 +25,7 @@ nntr::Model load_model(const Common &request) {
   if (!options.on_warning)
     options.on_warning = warn;
   if (!request.trace.empty()) {
-    check_writable(request.trace, "trace");
+    nntrainer::check_room_for(request.trace, json::chrome_trace({}).size());
     options.profile = true;
   }
   return nntr::Model::load(request.model, options);
@@ -38,8 +38,7 @@ void warn_if_untrained(const nntr::Model &model, const Common &request) {
 }
 
 std::string describe_machine(const nntr::Model &model) {
-  return fmt::format("{} kernels, {} thread{}", model.backend(), model.threads(),
-                     model.threads() == 1 ? "" : "s");
+  return model.backend() + " kernels, " + nntrainer::count_of(model.threads(), "thread");
 }
 
 } // namespace command

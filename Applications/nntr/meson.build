@@ -23,7 +23,6 @@ nntr_command = executable(
     'json.cpp',
     'loading.cpp',
     'main.cpp',
-    'output_file.cpp',
     'perplexity.cpp',
     'predict.cpp',
     'profile.cpp',
@@ -41,7 +40,9 @@ nntr_command = executable(
     'train.cpp',
   ),
   dependencies: [
-    get_option('default_library') == 'static' ? nntr_static_dep : nntr_dep, fmt_dep, command_deps,
+    get_option('default_library') == 'static' ? nntr_static_dep : nntr_dep,
+    engine_dep, # for nntrainer/base, which the shared library does not export
+    command_deps,
   ],
   install: true,
   install_rpath: program_rpath,

@@ -1,6 +1,7 @@
 #include "console.h"
 #include "json.h"
 #include "loading.h"
+#include "nntrainer/base/file.h"
 #include "profile.h"
 #include "text.h"
 #include "text_file.h"
@@ -10,7 +11,7 @@
 namespace command {
 
 int run(const Perplexity &request) {
-  std::string text = as_plain_text(read_file(request.file));
+  std::string text = nntrainer::as_plain_text(read_file(request.file));
   if (text.ends_with('\n')) // it ends the file's last line, and is no part of the text
     text.pop_back();
   nntr::Model model = load_model(request);

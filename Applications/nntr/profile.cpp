@@ -2,7 +2,7 @@
 
 #include "console.h"
 #include "json.h"
-#include "output_file.h"
+#include "nntrainer/base/file.h"
 #include "text.h"
 
 #include <fmt/core.h>
@@ -55,7 +55,9 @@ void report_profile(const nntr::Model &model, const Common &request) {
   const nntr::Profile profile = model.profile();
   flush_results();
   note(table_by_layer(profile));
-  replace_file(request.trace, json::chrome_trace(profile), "trace");
+  nntrainer::AtomicFile trace{request.trace};
+  trace.write(json::chrome_trace(profile));
+  trace.commit();
 }
 
 } // namespace command

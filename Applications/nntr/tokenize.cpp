@@ -1,6 +1,7 @@
 #include "commands.h"
 #include "console.h"
 #include "nntr/tokenizer.h"
+#include "nntrainer/base/file.h"
 #include "text_file.h"
 
 #include <fmt/format.h>
@@ -11,7 +12,7 @@ int run(const Tokenize &request) {
   using enum nntr::Tokenizer::Specials;
   const auto tokenizer = nntr::Tokenizer::load(request.model);
   const std::string text = request.file.empty() ? request.text : read_file(request.file);
-  if (!request.file.empty() && as_plain_text(text) != text)
+  if (!request.file.empty() && nntrainer::as_plain_text(text) != text)
     warn(request.file + ": its byte order mark or carriage returns become tokens here, though the "
                         "other commands leave them out");
   const auto ids = tokenizer.encode(text, request.specials_as_text ? AsText : Parsed);

@@ -2,10 +2,13 @@
 #include "fault_signals.h"
 #include "json.h"
 #include "loading.h"
-#include "output_file.h"
+#include "nntrainer/base/file.h"
+#include "nntrainer/base/free_space.h"
+#include "nntrainer/base/text.h"
 #include "profile.h"
 #include "progress.h"
 #include "report/page.h"
+#include "report/style.h"
 #include "stop_signal.h"
 #include "text.h"
 
@@ -42,9 +45,9 @@ std::string how_to_resume(const Train &request, const nntr::TrainReport &report)
 void report_end(const Train &request, const nntr::Model &model, const nntr::TrainReport &report,
                 double seconds) {
   using End = nntr::TrainReport::End;
-  std::string text = fmt::format(
-      "{} with {} epoch{} done, after {:.1f} s ({}).", as_text(report.end), report.epochs_done,
-      report.epochs_done == 1 ? "" : "s", seconds, describe_machine(model));
+  std::string text = fmt::format("{} with {} done, after {:.1f} s ({}).", as_text(report.end),
+                                 nntrainer::count_of(report.epochs_done, "epoch"), seconds,
+                                 describe_machine(model));
   if (!report.saved.empty())
     text += fmt::format(" Saved {}.", fmt::join(report.saved, " and "));
   else if (request.options.out.empty())
@@ -86,7 +89,7 @@ nntr::TrainReport train(nntr::Model &model, const Train &request, report::Record
 }
 
 nntr::TrainReport train_with_report(const Train &request) {
-  check_writable(request.report, "report");
+  nntrainer::check_room_for(request.report, std::string_view{report::style}.size());
   std::vector<std::string> warnings;
   Train timed = request;
   timed.load.profile = true;
@@ -101,7 +104,9 @@ nntr::TrainReport train_with_report(const Train &request) {
   const auto write_page = [&, start = Clock::now()] {
     record.finish(model, seconds_since(start));
     record.warnings = warnings;
-    replace_file(request.report, report::page(record), "report");
+    nntrainer::AtomicFile file{request.report};
+    file.write(report::page(record));
+    file.commit();
     note("Wrote the report " + request.report + '.');
   };
   try {

@@ -68,8 +68,7 @@ std::string InputFile::read_all() const {
   return text;
 }
 
-std::string read_text(const std::string &path) {
-  std::string text = InputFile{path}.read_all();
+std::string as_plain_text(std::string text) {
   if (constexpr std::string_view mark = "\xef\xbb\xbf"; text.starts_with(mark))
     text.erase(0, mark.size());
   size_t kept = 0;
@@ -81,6 +80,8 @@ std::string read_text(const std::string &path) {
     std::ranges::replace(text, '\r', '\n');
   return text;
 }
+
+std::string read_text(const std::string &path) { return as_plain_text(InputFile{path}.read_all()); }
 
 void release_pages(std::span<const std::byte> bytes, std::span<const std::byte> mapping) {
   constexpr size_t reach = size_t{2} << 20; // a fault may map a whole huge page of the cache

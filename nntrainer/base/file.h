@@ -33,7 +33,9 @@ private:
   size_t bytes = 0;
 };
 
-/// A text file without its byte order mark, and with each CRLF as a plain line end.
+/// Without a byte order mark, and with plain line ends for those of Windows and old Macs.
+std::string as_plain_text(std::string text);
+/// A whole file, as plain text.
 std::string read_text(const std::string &path);
 
 /// Makes mapped pages that were only read no longer resident, with those that the system mapped

@@ -25,12 +25,12 @@ size_t utf8_size(std::string_view bytes) {
 
 bool is_utf8(std::string_view bytes) { return utf8_size(bytes) == bytes.size(); }
 
-std::string encoding_fault(std::string_view bytes, const std::string &path) {
+std::string encoding_fault(std::string_view bytes, const std::string &path, size_t first_line) {
   const std::string_view good = bytes.substr(0, utf8_size(bytes));
   if (good.size() == bytes.size())
     return "";
   return fmt::format("{}:{}: this is not UTF-8 text; save it in that encoding", path,
-                     1 + std::ranges::count(good, '\n'));
+                     first_line + std::ranges::count(good, '\n'));
 }
 
 void require_utf8(std::string_view bytes, const std::string &path) {
