@@ -82,10 +82,10 @@ int main(int argc, char **argv) try {
   Images training{folder + "/train", most}, test{folder + "/t10k", most};
 
   const auto model = resnet(epochs * ((training.size() + batch_size - 1) / batch_size));
-  model->setDataset(DatasetModeType::MODE_TRAIN,
-                    createDataset(DatasetType::GENERATOR, Images::next, &training));
-  model->setDataset(DatasetModeType::MODE_TEST,
-                    createDataset(DatasetType::GENERATOR, Images::next, &test));
+  check(*model, model->setDataset(DatasetModeType::MODE_TRAIN,
+                                  createDataset(DatasetType::GENERATOR, Images::next, &training)));
+  check(*model, model->setDataset(DatasetModeType::MODE_TEST,
+                                  createDataset(DatasetType::GENERATOR, Images::next, &test)));
   check(*model,
         model->train({"epochs=" + to_string(epochs)}, {}, nullptr, show_epoch, model.get()));
   model->save(argv[2]);

@@ -57,7 +57,7 @@ static void train(const char *path) {
 
   check(ml_train_model_compile(model, "loss=cross", "batch_size=25", "clip_grad_by_norm=1", NULL));
   check(ml_train_model_run(model, "epochs=20", NULL));
-  check(ml_train_model_save(model, path, ML_TRAIN_MODEL_FORMAT_BIN));
+  check(ml_train_model_save(model, path, ML_TRAIN_MODEL_FORMAT_BIN)); /* GGUF, if so named */
   check(ml_train_model_destroy(model)); /* with all that it was given */
 }
 

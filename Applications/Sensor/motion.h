@@ -7,8 +7,7 @@ enum { RESTING, WALKING, RUNNING, SHAKING, FALLING, ACTIVITIES };
 
 extern const char *const activity_names[ACTIVITIES];
 
-/* Writes STEPS * AXES values. The device is held at a random angle. `state` is for random numbers.
- */
+/* Writes STEPS * AXES values of a device held at a random angle. `state` is for random numbers. */
 void record(int activity, unsigned long long *state, float *window);
 
 #endif
