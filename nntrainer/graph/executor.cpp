@@ -186,7 +186,10 @@ void Executor::run_layer(const Task &task) {
   }
   node.layer->backward(step);
   if (node.spec.is_loss && rows > 1)
-    ops::scale(cpu, step.grad(node.spec.inputs[0]), rows, step.grad(node.spec.inputs[0]));
+    for (const auto *slots : {&node.spec.inputs, &node.spec.weights})
+      for (Slot slot : *slots)
+        if (const Tensor &gradient = step.grad(slot))
+          ops::scale(cpu, gradient, rows, gradient);
 }
 
 void Executor::bind(const Node &node, const std::vector<size_t> &buffers,
@@ -214,7 +217,6 @@ void *Executor::address(size_t index) const {
     return labels.empty() ? nullptr : labels[buffer.location].data();
   case Buffer::Home::State:
     return state_memory[buffer.location].data();
-
   case Buffer::Home::Arena:
     break;
   }

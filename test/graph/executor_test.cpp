@@ -83,6 +83,12 @@ TEST(Executor, ADistributedLossIsTheSumOfEachRowsLoss) {
   EXPECT_NEAR(loss_with("distribute=true"), 4 * loss_with(""), 1e-5);
 }
 
+TEST(Executor, ADistributedLossMayHaveWeights) {
+  const std::string loss = "[l]; type=unembedding_loss; vocabulary=5; distribute=true;";
+  expect_right_gradients("[a];" + dense + "input_shape=1:2:3;" + loss, 3);
+  expect_right_gradients(loss + "input_shape=1:2:3", 1);
+}
+
 TEST(Executor, AWeightLayerServesEverySample) {
   expect_right_gradients("loss=mse; [x]; type=input; input_shape=1:2:3;"
                          "[w]; type=weight; dim=1:1:3:2; weight_name=w; input_shape=1:1:1;"
