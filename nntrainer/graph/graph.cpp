@@ -174,6 +174,10 @@ private:
       if (source.shape[1] != 1 || source.shape[2] != rows)
         fail("distribute needs inputs of 1:{}:w, but {} is {}", rows, source.name,
              source.shape.sample_text());
+      // A layer can broadcast one row to the batch, but not several.
+      if (rows > 1 && source.shape[0] != graph.edges[node.inputs[0]].shape[0])
+        fail("distribute cannot join the samples with what is one for all of them; set per_sample "
+             "on the weight or the constant");
       source.shape = {source.shape[0] * rows, 1, 1, source.shape[3]};
     }
     Declaration declaration{cpu, std::move(sources), std::max<size_t>(outputs_read, 1),
@@ -183,6 +187,8 @@ private:
     for (Slot output : node.spec.outputs)
       if (const Shape &shape = node.spec[output].shape; distributed && shape[1] * shape[2] != 1)
         fail("distribute needs one row of output for each row, not {}", shape.sample_text());
+      else if (shape[0] % rows != 0)
+        fail("distribute needs one row of output for each row, not one for all; set per_sample");
   }
 
   /// The layout pass. Layers that take any layout follow their largest input, so a region that

@@ -54,7 +54,9 @@ Slot Declaration::input(LayoutNeed layout) {
 
 std::string Declaration::describe(Slot input) const {
   const Source &source = sources.at(std::ranges::find(layer.inputs, input) - layer.inputs.begin());
-  return fmt::format("{} is {}", source.name, source.shape.sample_text());
+  // Two inputs that differ only in this would otherwise read alike.
+  return fmt::format("{} is {}{}", source.name, source.shape.sample_text(),
+                     source.shape[0] < batch ? " (one for all samples: see per_sample)" : "");
 }
 
 Slot Declaration::output(const Shape &shape, LayoutNeed layout) {

@@ -134,6 +134,13 @@ TEST(Graph, MistakesNameTheFileThePlaceAndTheCause) {
   refuses(input + dense("a", "in") + "shared_from=b;" + dense("b", "a") + "shared_from=a",
           {"circle"});
   refuses("[fc]; type=fully_connected; unit=2; input_shape=2:3:4; distribute=true", {"1:3:w"});
+
+  const std::string weight = "[x]; type=input; input_shape=1:3:4; [w]; type=weight; weight_name=w;";
+  refuses(weight + "dim=3:4; [y]; type=swiglu; input_layers=x,w",
+          {"x is 1:3:4, w is 1:3:4 (one for all samples"});
+  refuses(weight + "dim=3:4; [y]; type=take; axis=3; input_layers=x,w; distribute=true",
+          {"[y] distribute cannot join", "per_sample"});
+  refuses(weight + "dim=4; distribute=true", {"[w] distribute needs one row", "per_sample"});
 }
 
 TEST(Graph, AVeryDeepChainNeedsNoDeepStack) {
