@@ -154,7 +154,7 @@ void Executor::run_layer(const Task &task) {
   const Node &node = graph.nodes[task.node];
   bind(node, task.tensors, tensors);
   bind(node, task.gradients, gradients);
-  std::ranges::fill(matrices, nullptr);
+  std::fill_n(matrices.begin(), node.spec.slots.size(), nullptr);
   for (size_t i = 0; i < node.weights.size(); ++i) {
     const HeldTensor &weight = weights[node.weights[i]];
     const size_t slot = node.spec.weights[i].index;

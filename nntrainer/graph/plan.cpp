@@ -124,8 +124,7 @@ private:
       for (Slot slot : *slots)
         if (pruning.wants_gradient(index, slot))
           task.gradients[slot.index] = fresh(spec[slot]);
-    for (Slot input : spec.inputs)
-      offer_sharing(task, input);
+    offer_sharing(task);
     plan.tasks.push_back(task);
 
     for (size_t i = 0; i < node.inputs.size(); ++i)
@@ -134,15 +133,15 @@ private:
       contribute(index, task.gradients[spec.weights[i].index], weight_gradients[node.weights[i]]);
   }
 
-  void offer_sharing(const Task &task, Slot input) {
-    if (task.gradients[input.index] == none)
-      return;
+  /// Tells the planner which gradients of inputs may be, or overwrite, those of outputs.
+  void offer_sharing(const Task &task) {
     const LayerSpec &spec = graph.nodes[task.node].spec;
-    Buffer &gradient = plan.buffers[task.gradients[input.index]];
-    gradient.view_of = task.gradients[spec[input].gradient_from.index];
+    for (Slot input : spec.inputs)
+      if (const size_t gradient = task.gradients[input.index]; gradient != none)
+        plan.buffers[gradient].view_of = task.gradients[spec[input].gradient_from.index];
     for (Slot output : spec.outputs)
-      if (spec[output].overwrites == input)
-        gradient.overwrites.push_back(task.gradients[output.index]);
+      if (const size_t gradient = task.gradients[spec[output].overwrites.index]; gradient != none)
+        plan.buffers[gradient].overwrites.push_back(task.gradients[output.index]);
   }
 
   size_t incoming_gradient(size_t index, size_t output) {
@@ -201,10 +200,12 @@ private:
         in_tail && slot.batched
             ? slot.shape.with(0, slot.shape[0] / graph.batch_size * options.tail_rows)
             : slot.shape;
+    // A view of a view names their source, so that a long chain of them is never walked.
+    const size_t source = in_tail || view_of == none ? none : plan.source_of(view_of);
     return add_buffer({.bytes = bytes_of(type, shape.elements()),
                        .batched = slot.batched,
                        .in_tail = in_tail,
-                       .view_of = in_tail ? none : view_of,
+                       .view_of = source,
                        .overwrites = std::move(overwrites)});
   }
 
