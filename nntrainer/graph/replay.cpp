@@ -18,31 +18,51 @@ public:
     events.reserve(replay.stages.size());
     for (size_t index = replay.forward_tasks(); index < replay.stages.size(); ++index) {
       round += replay.plain.tasks[index].kind == Task::Kind::Backward;
-      provide_for(index);
-      events.push_back({Event::Kind::Plain, index});
+      run(index);
     }
   }
 
   std::vector<Event> events;
 
 private:
-  void provide_for(size_t task) {
-    // Repeats come first, so that no widened copy waits for them.
-    for (size_t buffer : replay.stages[task].reads) {
-      if (!dropped[buffer])
+  struct Waiting {
+    size_t task;
+    size_t reads_provided = 0;
+  };
+
+  /// Adds the task, after the repeats that it needs. No recursion: they may be a chain that is
+  /// deeper than the stack.
+  void run(size_t task) {
+    for (waiting.push_back({task}); !waiting.empty();) {
+      Waiting &next = waiting.back();
+      const Stage &stage = replay.stages[next.task];
+      if (next.reads_provided < stage.reads.size()) {
+        provide(stage.reads[next.reads_provided++]);
         continue;
-      const size_t writer = replay.values[buffer].writer;
-      if (!repeated[writer] || (dropped[buffer] == Fleeting && is_stale(buffer))) {
-        repeated[writer] = true;
-        provide_for(writer);
-        events.push_back({Event::Kind::Repeat, writer});
-        for (size_t written : replay.stages[writer].writes)
-          if (dropped[written])
-            needed_in[written] = round;
       }
-      needed_in[buffer] = round;
+      // After the repeats, so that no widened copy waits for them.
+      widen_reads(stage);
+      events.push_back({next.task == task ? Event::Kind::Plain : Event::Kind::Repeat, next.task});
+      for (size_t written : stage.writes)
+        if (dropped[written])
+          needed_in[written] = round;
+      waiting.pop_back();
     }
-    for (size_t buffer : replay.stages[task].reads)
+  }
+
+  void provide(size_t buffer) {
+    if (!dropped[buffer])
+      return;
+    const size_t writer = replay.values[buffer].writer;
+    if (!repeated[writer] || (dropped[buffer] == Fleeting && is_stale(buffer))) {
+      repeated[writer] = true;
+      waiting.push_back({writer});
+    }
+    needed_in[buffer] = round;
+  }
+
+  void widen_reads(const Stage &stage) {
+    for (size_t buffer : stage.reads)
       if (!dropped[buffer] && replay.values[buffer].is_narrowed()) {
         if (is_stale(buffer))
           events.push_back({Event::Kind::Widen, buffer});
@@ -60,6 +80,8 @@ private:
   size_t round = 0;
   std::vector<size_t> needed_in;
   std::vector<char> repeated;
+  /// Each task waits for the one after it.
+  std::vector<Waiting> waiting;
 };
 
 /// Turns events into tasks and buffers.

@@ -4,7 +4,10 @@
 
 #include <gtest/gtest.h>
 
+#include <pthread.h>
+
 #include <algorithm>
+#include <functional>
 
 namespace nntrainer::test {
 namespace {
@@ -88,6 +91,32 @@ TEST(Plan, TheLeastArenaOfAChainGrowsWithTheRootOfItsLength) {
   const auto model = stack(std::vector<std::string>(100, "activation=relu"));
   EXPECT_LE(Plan(model->graph, {.training = true, .arena_limit = 0}).arena_bytes,
             weight_bytes + (14 + 4) * activation_bytes);
+}
+
+/// Threads on phones have small stacks.
+void run_on_a_small_stack(std::function<void()> work) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, size_t{256} << 10);
+  const auto start = [](void *given) -> void * {
+    (*static_cast<std::function<void()> *>(given))();
+    return nullptr;
+  };
+  pthread_t thread{};
+  ASSERT_EQ(pthread_create(&thread, &attributes, start, &work), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+}
+
+TEST(Plan, ALongChainOfRepeatsNeedsNoDeepStack) {
+  std::string ini = "[model]; loss=mse; [a]; type=fully_connected; unit=16; input_shape=16;";
+  for (size_t i = 0; i < 8000; ++i)
+    ini += fmt::format("[s{}]; type=scale;", i);
+  const auto model = model_of(ini + "[z]; type=fully_connected; unit=16");
+  // The planner tries to drop the input of z, and finds that a would have to run again.
+  run_on_a_small_stack([&] {
+    EXPECT_EQ(repeats_of(model->graph, {.training = true, .recompute_cheap = true}), Names{});
+  });
 }
 
 TEST(Plan, NarrowingHalvesWhatIsStored) {
