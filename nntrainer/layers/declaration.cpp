@@ -60,6 +60,7 @@ std::string Declaration::describe(Slot input) const {
 }
 
 Slot Declaration::output(const Shape &shape, LayoutNeed layout) {
+  shape.check_size(); // first, as a product that wraps may come to 0
   if (shape.elements() == 0)
     fail("its output would be empty: {}", shape.sample_text());
   return layer.outputs.emplace_back(add({.role = Role::Output, .shape = shape, .layout = layout}));

@@ -1,6 +1,7 @@
 #include "nntrainer/layers/window.h"
 
 #include "nntrainer/base/aligned_buffer.h"
+#include "nntrainer/tensor/shape.h"
 
 #include <algorithm>
 
@@ -86,6 +87,7 @@ Placement Window::place(Extent input) const {
 
 Placement Window::place_transposed(Extent input) const {
   return place_with(*this, input, [&](size_t axis, size_t pads) {
+    Shape{input[axis] - 1, stride[axis]}.check_size(); // their product may not fit a size
     const size_t full = (input[axis] - 1) * stride[axis] + span_of(*this, axis);
     if (pads >= full)
       fail("a padding of {} leaves nothing of the output's {} of {}; use less padding", pads,

@@ -64,9 +64,7 @@ public:
       if (reflects && std::max(a.before, a.after) >= a.length)
         fail("can reflect at most {} along axis {}, not {}: {}", count_of(a.length - 1, "cell"),
              a.axis, std::max(a.before, a.after), d.describe(x));
-    const Shape out{in[0], in[1], rows.padded(), columns.padded()};
-    out.check_size();
-    y = d.output(out, any_layout);
+    y = d.output({in[0], in[1], rows.padded(), columns.padded()}, any_layout);
   }
 
   void forward(const Step &s) const override {

@@ -110,5 +110,12 @@ TEST(Convolutions, RefuseInputsThatDoNotFit) {
                       {"padding of 4", "height"}));
 }
 
+TEST(Conv1dTranspose, RefusesAnOutputWhoseWidthWouldWrap) {
+  const Shape input{1, 1, 1, (size_t{1} << 34) + 1};
+  EXPECT_TRUE(fails_with(
+      [&] { shape_of("conv1dtranspose", "filters=1 | kernel_size=1 | stride=1073741824", input); },
+      {"too large"}));
+}
+
 } // namespace
 } // namespace nntrainer::test
