@@ -1,24 +1,10 @@
 #include "nntrainer/graph/absorption.h"
 
 #include "nntrainer/graph/fusion.h"
-#include "nntrainer/tensor/ops/elementwise.h"
+#include "nntrainer/layers/pass_through.h"
 
 namespace nntrainer {
 namespace {
-
-/// What is left of a layer whose work another does.
-class Absorbed final : public Layer {
-public:
-  void declare(Declaration &d) override {
-    x = d.input(any_layout);
-    y = d.output_view(x, d.shape(x));
-  }
-  void forward(const Step &s) const override { ops::copy(s.cpu, s[x], s[y]); }
-  void backward(const Step &s) const override { ops::copy(s.cpu, s.grad(y), s.grad(x)); }
-
-private:
-  Slot x, y;
-};
 
 bool has_one_plain_output(const Node &node) {
   return node.outputs.size() == 1 && node.rows_per_sample == 1;
@@ -42,7 +28,7 @@ void make_view(Node &node, const Edge &result, Graph &graph, const Cpu &cpu) {
   input.layout = node.free_layout = result.layout;
 
   Declaration declaration{cpu, {{node.origin, result.shape}}, 1, graph.batch_size};
-  node.layer = std::make_unique<Absorbed>();
+  node.layer = std::make_unique<PassThrough>();
   node.layer->declare(declaration);
   node.spec = declaration.finish();
 }

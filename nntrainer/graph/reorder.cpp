@@ -1,11 +1,11 @@
 #include "nntrainer/graph/reorder.h"
 
-#include "nntrainer/tensor/ops/elementwise.h"
+#include "nntrainer/layers/pass_through.h"
 
 namespace nntrainer {
 namespace {
 
-class Reorder final : public Layer {
+class Reorder final : public PassThrough {
 public:
   Reorder(Layout from, Layout to) : from{from}, to{to} {}
 
@@ -13,12 +13,9 @@ public:
     x = d.input(from);
     y = d.output(d.shape(x), to);
   }
-  void forward(const Step &s) const override { ops::copy(s.cpu, s[x], s[y]); }
-  void backward(const Step &s) const override { ops::copy(s.cpu, s.grad(y), s.grad(x)); }
 
 private:
   Layout from, to;
-  Slot x, y;
 };
 
 } // namespace

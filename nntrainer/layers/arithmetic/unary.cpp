@@ -1,5 +1,6 @@
 #include "nntrainer/layers/arithmetic/options.h"
 #include "nntrainer/layers/layer_type.h"
+#include "nntrainer/layers/pass_through.h"
 #include "nntrainer/tensor/ops/activation.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 
@@ -125,7 +126,7 @@ public:
   static constexpr std::string_view summary = "y = −x.";
 };
 
-class Cast final : public Layer {
+class Cast final : public PassThrough {
 public:
   static constexpr std::string_view type = "cast";
   static constexpr std::string_view summary =
@@ -136,18 +137,6 @@ public:
   };
   static constexpr std::tuple properties{
       Property{"tensor_dtype", &Options::tensor_dtype, "The type of the output"}, in_place_hint};
-
-  void declare(Declaration &d) override {
-    x = d.input(any_layout);
-    y = d.output_view(x, d.shape(x));
-  }
-
-  void forward(const Step &s) const override { ops::copy(s.cpu, s[x], s[y]); }
-
-  void backward(const Step &s) const override { ops::copy(s.cpu, s.grad(y), s.grad(x)); }
-
-private:
-  Slot x, y;
 };
 
 template LayerType layer_type<PowLayer>();
