@@ -35,7 +35,7 @@ void ConvolutionLayer::declare(Declaration &d) {
   }
 
   const auto base = [&](WeightSpec spec) {
-    spec.role = form.lora.lora_rank ? WeightRole::Adapted : WeightRole::Trained;
+    spec.role = form.lora.base_role();
     return d.weight(std::move(spec));
   };
   filter = base(

@@ -19,7 +19,7 @@ public:
     std::optional<size_t> groups = 1;
     bool one_row = false;
     bool transposed = false;
-    FilterAdapter::Options lora;
+    LoraOptions lora;
   };
 
   ConvolutionLayer(const WeightOptions &weights, const Form &form) : weights{weights}, form{form} {}

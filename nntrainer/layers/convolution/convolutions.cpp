@@ -3,7 +3,7 @@
 namespace nntrainer {
 namespace {
 
-template <size_t Axes> struct WindowOptions : WeightOptions, FilterAdapter::Options {
+template <size_t Axes> struct WindowOptions : WeightOptions, LoraOptions {
   using Size = std::conditional_t<Axes == 1, size_t, Extent>;
   static constexpr Size ones = [] {
     if constexpr (Axes == 1)

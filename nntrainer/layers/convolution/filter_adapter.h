@@ -1,7 +1,7 @@
 #pragma once
 
 #include "nntrainer/layers/layer.h"
-#include "nntrainer/layers/weight_options.h"
+#include "nntrainer/layers/lora.h"
 
 namespace nntrainer {
 
@@ -9,26 +9,22 @@ namespace nntrainer {
 /// the convolution and leaves that on its fastest kernel.
 class FilterAdapter {
 public:
-  struct Options {
-    std::optional<size_t> lora_rank;
-    std::optional<float> lora_alpha;
-  };
   static constexpr std::tuple properties{
-      Property{"lora_rank", &Options::lora_rank, at_least(1),
+      Property{"lora_rank", &LoraOptions::lora_rank, at_least(1),
                "Freezes `filter` and `bias`, and adds s·(A·B)ᵀ to the filter, from the trained "
                "`loraA` [(c / groups)·kh·kw, rank] and `loraB` [rank, filters]"},
-      Property{"lora_alpha", &Options::lora_alpha, above(0), "s = alpha / rank; without it s = 1"}};
+      lora_alpha_property};
 
-  FilterAdapter(Declaration &d, const Options &options, const WeightOptions &weights, Slot filter,
-                Slot x);
+  FilterAdapter(Declaration &d, const LoraOptions &options, const WeightOptions &weights,
+                Slot filter, Slot x);
 
   Tensor merged(const Step &s) const;
   /// `find` writes the gradient of the merged filter, over the merged filter.
   void backward(const Step &s, FunctionRef<void(const Tensor &)> find) const;
 
 private:
-  Slot filter, a, b, room;
-  float scale;
+  Slot filter, room;
+  LoraFactors lora;
 };
 
 } // namespace nntrainer

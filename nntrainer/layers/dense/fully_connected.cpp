@@ -1,6 +1,6 @@
 #include "nntrainer/layers/dense/weight_product.h"
 #include "nntrainer/layers/layer_type.h"
-#include "nntrainer/layers/weight_options.h"
+#include "nntrainer/layers/lora.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 #include "nntrainer/tensor/ops/reduce.h"
 
@@ -14,17 +14,14 @@ public:
       "[unit]. With `lora_rank` these two are frozen, and y gains s·x·A·B from the trained "
       "`loraA` [in, rank] and `loraB` [rank, unit].";
 
-  struct Options : WeightOptions {
+  struct Options : WeightOptions, LoraOptions {
     size_t unit = 0;
-    std::optional<size_t> lora_rank;
-    std::optional<float> lora_alpha;
     float lora_dropout = 0;
   };
   static constexpr auto properties = std::tuple_cat(
       std::tuple{Property{"unit", &Options::unit, required(at_least(1)), "Width of the output"},
                  Property{"lora_rank", &Options::lora_rank, at_least(1), "Rank of the adapter"},
-                 Property{"lora_alpha", &Options::lora_alpha, above(0),
-                          "s = alpha / rank; without it s = 1"},
+                 lora_alpha_property,
                  Property{"lora_dropout", &Options::lora_dropout, between(0, 0.99),
                           "In training, the share of the adapter's input that is dropped"}},
       weight_properties);
@@ -39,7 +36,7 @@ public:
 
     const auto base = [&](WeightSpec spec, WeightUse use) {
       spec.use = use;
-      spec.role = options.lora_rank ? WeightRole::Adapted : WeightRole::Trained;
+      spec.role = options.base_role();
       return spec;
     };
     weight = {d, base(options.weight("weight", {in[3], options.unit}), WeightUse::Product)};
@@ -54,13 +51,13 @@ public:
 
   void forward(const Step &s) const override {
     const Tensor in = s[x].rows(), out = s[y].rows();
-    if (lora_a) {
+    if (lora.a) {
       const Tensor low = low_rank_rows(s, down);
-      ops::matmul(s.cpu, adapter_input(s), s[lora_a], low, {.alpha = lora_scale});
-      ops::matmul(s.cpu, low, s[lora_b], out);
+      ops::matmul(s.cpu, adapter_input(s), s[lora.a], low, {.alpha = lora.scale});
+      ops::matmul(s.cpu, low, s[lora.b], out);
     }
     weight.forward(s, in, out, scratch,
-                   {.write = lora_a ? ops::Write::Add : ops::Write::Overwrite,
+                   {.write = lora.a ? ops::Write::Add : ops::Write::Overwrite,
                     .bias = s[bias],
                     .activation = s.epilogue});
   }
@@ -73,27 +70,18 @@ public:
       ops::sum(s.cpu, dy, s.grad(bias));
     // Last, so that the optimizer finds it in the cache.
     weight.weight_backward(s, s[x].rows(), dy);
-    if (lora_a)
+    if (lora.a)
       adapter_backward(s, dy);
   }
 
 private:
   void declare_adapter(Declaration &d, size_t rank) {
     const Shape in = d.shape(x);
-    WeightSpec a = options.weight("loraA", {in[3], rank});
-    WeightSpec b = options.weight("loraB", {rank, options.unit});
-    a.initializer = Initializer::Zeros;
-    b.initializer = Initializer::LecunNormal;
-    a.use = b.use = WeightUse::Exact;
-    lora_a = d.weight(std::move(a));
-    lora_b = d.weight(std::move(b));
-    if (options.lora_alpha)
-      lora_scale = *options.lora_alpha / static_cast<float>(rank);
-
+    lora = {d, options, options, in[3], options.unit};
     down = d.scratch(in.with(3, rank), Pass::Forward);
     down_grad = d.scratch(in.with(3, rank), Pass::Backward);
-    d.keep_for_gradient_of(lora_a, x);
-    d.keep_for_gradient_of(lora_b, down);
+    d.keep_for_gradient_of(lora.a, x);
+    d.keep_for_gradient_of(lora.b, down);
     if (options.lora_dropout > 0) {
       dropped = d.scratch_like(x);
       d.needs_whole_batch();
@@ -116,24 +104,24 @@ private:
 
   void adapter_backward(const Step &s, const Tensor &dy) const {
     const Tensor d_low = low_rank_rows(s, down_grad);
-    ops::matmul(s.cpu, dy, s[lora_b].transposed(), d_low, {.alpha = lora_scale});
+    ops::matmul(s.cpu, dy, s[lora.b].transposed(), d_low, {.alpha = lora.scale});
     if (s.grad(x) && dropped) {
-      ops::matmul(s.cpu, d_low, s[lora_a].transposed(), s[dropped].rows());
+      ops::matmul(s.cpu, d_low, s[lora.a].transposed(), s[dropped].rows());
       ops::copy(s.cpu, masked(s, s[dropped].rows()), s.grad(x).rows(), ops::Write::Add);
     } else if (s.grad(x)) {
-      ops::matmul(s.cpu, d_low, s[lora_a].transposed(), s.grad(x).rows(),
+      ops::matmul(s.cpu, d_low, s[lora.a].transposed(), s.grad(x).rows(),
                   {.write = ops::Write::Add});
     }
-    if (s.grad(lora_a))
-      ops::matmul(s.cpu, adapter_input(s).transposed(), d_low, s.grad(lora_a));
-    if (s.grad(lora_b))
-      ops::matmul(s.cpu, low_rank_rows(s, down).transposed(), dy, s.grad(lora_b));
+    if (s.grad(lora.a))
+      ops::matmul(s.cpu, adapter_input(s).transposed(), d_low, s.grad(lora.a));
+    if (s.grad(lora.b))
+      ops::matmul(s.cpu, low_rank_rows(s, down).transposed(), dy, s.grad(lora.b));
   }
 
   Options options;
-  float lora_scale = 1;
   WeightProduct weight;
-  Slot x, y, bias, scratch, lora_a, lora_b, down, down_grad, dropped;
+  LoraFactors lora;
+  Slot x, y, bias, scratch, down, down_grad, dropped;
 };
 
 template LayerType layer_type<FullyConnected>();
