@@ -1,3 +1,5 @@
+#include "nntrainer/layers/activation/dropout.h"
+
 #include "nntrainer/layers/layer_type.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 
@@ -16,7 +18,7 @@ public:
   static constexpr std::tuple properties{Property{"dropout_rate", &Options::rate, between(0, 1),
                                                   "The share to drop; 0.001 or less is off"}};
 
-  explicit Dropout(const Options &options) : rate{options.rate > 0.001f ? options.rate : 0} {}
+  explicit Dropout(const Options &options) : rate{effective_dropout_rate(options.rate)} {}
 
   void declare(Declaration &d) override {
     x = d.input(any_layout);

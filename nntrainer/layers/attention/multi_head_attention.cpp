@@ -1,3 +1,4 @@
+#include "nntrainer/layers/activation/dropout.h"
 #include "nntrainer/layers/dense/projection.h"
 #include "nntrainer/layers/layer_type.h"
 #include "nntrainer/layers/weight_options.h"
@@ -165,7 +166,7 @@ private:
 
   ops::AttentionOptions attention_options(const Step &s) const {
     return {.scale = scale,
-            .dropout_rate = s.training && options.dropout_rate > 0.001f ? options.dropout_rate : 0,
+            .dropout_rate = s.training ? effective_dropout_rate(options.dropout_rate) : 0,
             .random = s.random(),
             .weights_after_dropout = options.return_attention_weight == ReturnedWeights::After};
   }

@@ -1,5 +1,6 @@
 #include "nntrainer/layers/recurrent/recurrence.h"
 
+#include "nntrainer/layers/activation/dropout.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 
 namespace nntrainer {
@@ -9,7 +10,7 @@ using ops::Write;
 Recurrence::Recurrence(Declaration &d, Slot x, Route route, const RecurrentOptions &options,
                        CellMaker make)
     : cell{make(options)}, form{cell->form()}, route{route}, unit{options.unit},
-      dropout_rate{options.dropout_rate}, x{x} {
+      dropout_rate{effective_dropout_rate(options.dropout_rate)}, x{x} {
   declare_weights(d, options);
   if (dropout_rate > 0)
     d.needs_whole_batch();
@@ -135,7 +136,7 @@ Tensor Recurrence::gates_at(const Step &s, size_t step, Samples samples) const {
 }
 
 void Recurrence::drop_out(const Step &s, size_t row, Samples samples, const Tensor &h) const {
-  if (!s.training || dropout_rate <= 0.001f)
+  if (!s.training || dropout_rate == 0)
     return;
   // A seed for each sample, so that the masks do not depend on how threads share the batch.
   const Random random = s.random().fork(route.reversed ? 1 : 0).fork(row);
