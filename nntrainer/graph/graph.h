@@ -80,7 +80,6 @@ struct Graph {
 
   size_t batch_size;
   size_t context;
-
   /// As the description has it: see TensorTypes.
   DataType activation_type;
   std::vector<Node> nodes;

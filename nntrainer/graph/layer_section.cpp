@@ -26,15 +26,6 @@ constexpr std::tuple properties{
     Property{"packed", &CommonOptions::packed,
              "If false, its weights have the type of the model's activations"}};
 
-/// "1" and "1.000000" are the same value, as are "FP32" and "fp32".
-bool same_value(std::string_view a, std::string_view b) {
-  try {
-    return lower_case(a) == lower_case(b) || Value<float>::parse(a) == Value<float>::parse(b);
-  } catch (const Error &) {
-    return false;
-  }
-}
-
 } // namespace
 
 Connection Value<Connection>::parse(std::string_view text, const Rule &) {
@@ -56,14 +47,6 @@ std::string Value<Connection>::print(const Connection &connection) {
 
 std::vector<PropertyInfo> common_properties() { return describe<CommonOptions>(properties); }
 
-void refuse_unless(SectionReader &reader, const Section &section, std::string_view key,
-                   std::string_view harmless, std::string_view feature) {
-  reader.allow(key);
-  if (const Setting *setting = section.find(key); setting && !same_value(setting->value, harmless))
-    fail("{} {} = {}: {} is not supported; remove the key, or set it to {}", section.place(key),
-         key, setting->value, feature, harmless);
-}
-
 LayerSection::LayerSection(Section given) : section{std::move(given)} {
   const Setting *type_setting = section.find("type");
   if (!type_setting)
@@ -76,9 +59,12 @@ LayerSection::LayerSection(Section given) : section{std::move(given)} {
   options = reader.read<CommonOptions>(properties);
   options.shared_from = lower_case(options.shared_from);
   options.trainable &= !options.frozen;
-  for (std::string_view key : {"type", "name", "print", "loss_scale"})
+  for (std::string_view key : {"type", "name", "print", "loss_scale", "engine"})
     reader.allow(key);
-  refuse_unless(reader, section, "engine", "cpu", "an engine other than the CPU");
+  if (const Setting *engine = section.find("engine"); engine && lower_case(engine->value) != "cpu")
+    fail("{} engine = {}: an engine other than the CPU is not supported; remove the key, or set it "
+         "to cpu",
+         section.place("engine"), engine->value);
 
   try {
     layer = layer_type.create(reader);

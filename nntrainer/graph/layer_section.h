@@ -49,8 +49,4 @@ struct LayerSection {
   std::unique_ptr<Layer> layer;
 };
 
-/// Accepts `key` only with the value that asks for nothing; any other is refused, naming `feature`.
-void refuse_unless(SectionReader &reader, const Section &section, std::string_view key,
-                   std::string_view harmless, std::string_view feature);
-
 } // namespace nntrainer

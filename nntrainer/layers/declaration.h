@@ -11,7 +11,7 @@
 namespace nntrainer {
 
 /// The layout that a layer needs an input in; the graph reorders the input if it has another.
-/// Inputs that take `any_layout` all arrive in one layout, that of the first.
+/// Inputs that take `any_layout` all arrive in one layout, that of the largest.
 using LayoutNeed = std::optional<Layout>;
 constexpr LayoutNeed any_layout = std::nullopt;
 

@@ -204,6 +204,7 @@ private:
     norm.variance = s[moving_variance];
     return norm;
   }
+
   void follow(Cpu &cpu, const Tensor &batch, const Tensor &moving) const {
     ops::scale(cpu, moving, options.momentum, moving);
     ops::scale(cpu, batch.reshaped(moving.shape()), 1 - options.momentum, moving, ops::Write::Add);

@@ -112,6 +112,7 @@ private:
     else
       ops::divide(s.cpu, from, per_channel(options.deviation), to);
   }
+
   Options options;
   Slot x, y;
 };
