@@ -247,6 +247,20 @@ TEST(Tokenizer, StopsAPatternThatBacktracksWithoutEnd) {
       fails_with([&] { tokenizer.encode(std::string(100, 'a') + "b", Parsed); }, {"limit"}));
 }
 
+TEST(Tokenizer, BoundsTheMemoryOfAPattern) {
+  const auto count_tokens = [](std::string_view group, size_t length) {
+    std::string groups;
+    for (int i = 0; i < 500; ++i)
+      groups += group;
+    const std::string step =
+        R"("pre_tokenizer": {"type": "Split", "pattern": {"Regex": "(?:)" + groups + R"(a)*"}},)";
+    return from_text(small_json(step)).encode(std::string(length, 'a'), Parsed).size();
+  };
+  EXPECT_EQ(count_tokens("(a|b)", 30'000), 30'000);
+  // Each group leaves a way back for each letter.
+  EXPECT_TRUE(fails_with([&] { count_tokens("(|b)", 4000); }, {"heap limit"}));
+}
+
 TEST(Tokenizer, RefusesGgufThatItCannotReproduce) {
   const Metadata bytes = gguf_metadata(Tokenizer::bytes(), 256);
   const std::pair<Metadata, std::string_view> cases[] = {

@@ -30,9 +30,13 @@ public:
   /// The offsets of the first match at or after `from`.
   std::optional<std::pair<size_t, size_t>> search(const pcre2_code *code, std::string_view text,
                                                   size_t from) {
-    // Linear work is always allowed, and a pattern that backtracks without end is stopped.
+    // Linear work and memory are always allowed, and a pattern that backtracks without end is
+    // stopped. PCRE2 counts the steps anew at each place where it tries a match.
     pcre2_set_match_limit(context.get(),
                           std::min<size_t>(10'000'000 + 16 * text.size(), UINT32_MAX));
+    // In KiB. PCRE2 10.42 makes bytes of it in 32 bits, so it stays well below 4 GiB.
+    constexpr size_t least_heap = size_t{64} << 10, most_heap = size_t{2} << 20;
+    pcre2_set_heap_limit(context.get(), std::min(least_heap + text.size(), most_heap));
     const auto match = [&](uint32_t options) {
       return pcre2_match(code, units_of(text), text.size(), from, PCRE2_NO_UTF_CHECK | options,
                          data.get(), context.get());
@@ -63,9 +67,11 @@ Pattern::Pattern(std::string_view source) {
     translated = to_pcre2(source);
     int error = 0;
     size_t offset = 0;
-    code = {pcre2_compile(units_of(translated), translated.size(),
-                          PCRE2_UTF | PCRE2_UCP | PCRE2_MULTILINE, &error, &offset, nullptr),
-            pcre2_code_free};
+    // Nothing reads captures, and each point of backtracking would keep a copy of them all.
+    constexpr uint32_t options = PCRE2_UTF | PCRE2_UCP | PCRE2_MULTILINE | PCRE2_NO_AUTO_CAPTURE;
+    code = {
+        pcre2_compile(units_of(translated), translated.size(), options, &error, &offset, nullptr),
+        pcre2_code_free};
     if (!code)
       fail("{}", message_of(error));
   });
