@@ -254,6 +254,8 @@ def test_an_adapter_for_another_base_is_refused():
     tensors = load_file(f"peft/{WEIGHTS}")
     save_file({name.replace(".1.", ".7."): t for name, t in tensors.items()}, f"peft/{WEIGHTS}")
     expect_failure("inspect llm --adapter peft", "no place for", "layers.7")
+    write("peft/adapter_config.json", '{"peft_type": "LORA", "lora_alpha": -2}')
+    expect_failure("inspect llm --adapter peft", "peft: the adapter's alpha is -2")
     write("peft/adapter_config.json", '{"peft_type": "LORA", "use_dora": true}')
     expect_failure("inspect llm --adapter peft", "use_dora")
 
@@ -267,6 +269,23 @@ def test_merging_into_four_bits_keeps_a_small_update_or_says_what_is_lost():
     assert error(logits("merged.gguf", "--type f32"), apart) < 0.1 * error(base, apart)
     assert "part of it is lost" in run("convert q4.gguf m.gguf --adapter a.gguf --type q4_0").stderr
     assert "lost" not in run("convert q4.gguf m.gguf --adapter a.gguf --type f32").stderr
+
+
+def test_an_update_has_the_same_size_at_any_rank():
+    copy_model("llama")
+    name = "base_model.model.model.layers.0.self_attn.q_proj.lora_{}.weight"
+    a, b = (load_file(f"peft/{WEIGHTS}")[name.format(factor)] for factor in "AB")
+
+    def warning_at(rank):
+        zeros = (0, rank - len(a))
+        padded = {"A": np.pad(a, [zeros, (0, 0)]), "B": np.pad(b, [(0, 0), zeros])}
+        save_file({name.format(key): value for key, value in padded.items()}, f"peft/{WEIGHTS}")
+        config = {"peft_type": "LORA", "lora_alpha": rank / 16}
+        write("peft/adapter_config.json", json.dumps(config))
+        stderr = run("convert llm merged.gguf --adapter peft --type q4_0").stderr
+        return [line for line in stderr.splitlines() if "part of it is lost" in line]
+
+    assert warning_at(16384) == warning_at(2) != []
 
 
 def test_a_stopped_run_resumes_to_the_same_bytes():

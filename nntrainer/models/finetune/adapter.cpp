@@ -53,11 +53,24 @@ StoredWeight uniform_weight(size_t row_count, size_t row_length, float bound, Ra
           }};
 }
 
-/// The dot products of a matrix's rows with each other.
-HeldTensor gram_of(Cpu &cpu, const Tensor &rows) {
-  HeldTensor gram = HeldTensor::allocate({rows.size(0), rows.size(0)});
-  ops::matmul(cpu, rows, rows.transposed(), gram.tensor);
-  return gram;
+HeldTensor product_of(Cpu &cpu, const Tensor &left, const Tensor &right) {
+  HeldTensor product = HeldTensor::allocate({left.size(0), right.size(1)});
+  ops::matmul(cpu, left, right, product.tensor);
+  return product;
+}
+
+double dot(const HeldTensor &x, const HeldTensor &y) {
+  const std::span<const float> values = x.tensor.values();
+  return std::inner_product(values.begin(), values.end(), y.tensor.data(), 0.);
+}
+
+/// ‖b·a‖², which is also the trace of bᵀb · a·aᵀ. The smaller product is never larger than the
+/// factors, whatever rank a file gives them.
+double squared_norm_of_product(Cpu &cpu, const Tensor &b, const Tensor &a) {
+  if (const size_t rank = a.size(0); rank <= b.size(0) * a.size(1) / rank)
+    return dot(product_of(cpu, b.transposed(), b), product_of(cpu, a, a.transposed()));
+  const HeldTensor product = product_of(cpu, b, a);
+  return dot(product, product);
 }
 
 } // namespace
@@ -113,14 +126,9 @@ Pretrained merged(Pretrained base, const Adapter &adapter, DataType type) {
 
 double norm_of(Cpu &cpu, const Adapter &adapter) {
   double squares = 0;
-  for (const auto &[layer, update] : adapter) {
-    // ‖b·a‖² is the trace of bᵀb · a·aᵀ.
-    const HeldTensor left = gram_of(cpu, update.b.all().tensor.transposed()),
-                     right = gram_of(cpu, update.a.all().tensor);
-    const std::span<const float> values = left.tensor.values();
+  for (const auto &[layer, update] : adapter)
     squares += update.scale() * update.scale() *
-               std::inner_product(values.begin(), values.end(), right.tensor.data(), 0.);
-  }
+               squared_norm_of_product(cpu, update.b.all().tensor, update.a.all().tensor);
   return std::sqrt(squares);
 }
 

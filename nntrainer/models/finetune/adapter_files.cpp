@@ -82,10 +82,14 @@ Adapter take_adapter(const std::string &path, FileTensors &tensors, const Format
              tensors.shape_of(name).text(), base.path, shape.text());
       return converted(tensors.take(name, shape, shape[1]), DataType::FP32, name);
     };
-    adapter[layer_of(site)] = {take(a, {rank, site.inputs}),
-                               in_rope_order(model, site, take(b, {site.outputs, rank}),
-                                             format.is_gguf, model.rope_is_interleaved),
-                               alpha_for(static_cast<float>(rank))};
+    LowRankUpdate update{take(a, {rank, site.inputs}),
+                         in_rope_order(model, site, take(b, {site.outputs, rank}), format.is_gguf,
+                                       model.rope_is_interleaved),
+                         alpha_for(static_cast<float>(rank))};
+    if (!(update.alpha > 0) || std::isinf(update.alpha))
+      fail("{}: the adapter's alpha is {}, but must be a finite number above 0", path,
+           update.alpha);
+    adapter[layer_of(site)] = std::move(update);
   }
   tensors.check_all_used();
   if (adapter.empty())
