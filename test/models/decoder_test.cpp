@@ -181,13 +181,18 @@ TEST(PromptCache, IsUsedOnlyIfItIsWholeAndOfThisModel) {
   EXPECT_EQ(next_logits(0), first);
   EXPECT_EQ(std::filesystem::last_write_time(path), written);
 
-  std::string bytes = read_file(path);
-  bytes[bytes.size() - 100] ^= 1;
-  folder.write("cache", bytes);
-  EXPECT_EQ(next_logits(0), first);
+  const std::string whole = read_file(path);
+  for (const size_t place : {whole.size() - 100, whole.find("cache.model"),
+                             whole.find("cache.tokens"), whole.find("cache.checksum")}) {
+    std::string bytes = whole;
+    bytes.at(place) ^= 1;
+    folder.write("cache", bytes);
+    EXPECT_EQ(next_logits(0), first);
+    EXPECT_THAT(warnings, testing::ElementsAre(testing::HasSubstr("damaged")));
+    warnings.clear();
+  }
   EXPECT_NE(next_logits(1), first);
-  EXPECT_THAT(warnings, testing::ElementsAre(testing::HasSubstr("damaged"),
-                                             testing::HasSubstr("another model")));
+  EXPECT_THAT(warnings, testing::ElementsAre(testing::HasSubstr("another model")));
 
   small_model(32)->save(path, FileFormat::Gguf);
   EXPECT_TRUE(fails_with([&] { next_logits(0); }, {"no prompt cache"}));

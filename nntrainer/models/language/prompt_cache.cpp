@@ -73,11 +73,16 @@ std::string restore(Decoder &decoder, const std::string &path, uint64_t model) {
     throw;
   }
   const GgufFile &file = *opened;
-  if (!file.find(model_key))
+  const auto *maker = std::get_if<uint64_t>(file.find(model_key));
+  const auto *listed = std::get_if<std::vector<TokenId>>(file.find(tokens_key));
+  const auto *checksum = std::get_if<uint64_t>(file.find(checksum_key));
+  if (!maker && !listed && !checksum)
     fail("{}: this is no prompt cache, and will not be overwritten; name another file", path);
-  if (file.get<uint64_t>(model_key) != model)
+  if (!maker || !listed || !checksum)
+    return "is damaged";
+  if (*maker != model)
     return "was made by another model";
-  const auto &tokens = file.get<std::vector<TokenId>>(tokens_key);
+  const std::vector<TokenId> &tokens = *listed;
   if (tokens.size() > decoder.context())
     return "is longer than the context";
 
@@ -96,7 +101,7 @@ std::string restore(Decoder &decoder, const std::string &path, uint64_t model) {
     });
     release_pages(stored, file.bytes());
   }
-  if (file.get<uint64_t>(checksum_key) != checksum_of(tokens, states))
+  if (*checksum != checksum_of(tokens, states))
     return "is damaged";
   decoder.assume(tokens);
   return "";
