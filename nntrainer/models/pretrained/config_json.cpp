@@ -218,11 +218,13 @@ void read_experts(Hyperparameters &model, const JsonObject &config) {
   model.swiglu_alpha = config.find<float>("swiglu_alpha").value_or(model.swiglu_alpha);
 
   const size_t step = std::max<size_t>(config.find<size_t>("decoder_sparse_step").value_or(1), 1);
-  const auto dense =
-      config.find<std::vector<size_t>>("mlp_only_layers").value_or(std::vector<size_t>{});
   for (size_t i = 0; i < model.blocks.size(); ++i)
-    model.blocks[i].has_experts =
-        model.is(GptOss) || ((i + 1) % step == 0 && std::ranges::count(dense, i) == 0);
+    model.blocks[i].has_experts = model.is(GptOss) || (i + 1) % step == 0;
+  if (const auto dense = config.find<std::vector<size_t>>("mlp_only_layers");
+      dense && !model.is(GptOss))
+    for (const size_t i : *dense)
+      if (i < model.blocks.size())
+        model.blocks[i].has_experts = false;
 }
 
 /// Returns the number of blocks, as does the next.

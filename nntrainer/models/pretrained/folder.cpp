@@ -44,13 +44,14 @@ void read_generation(Pretrained &model, const JsonObject &config) {
   // Some files write "no limit" as -1.
   defaults.top_k = file.find<float>("top_k") == -1.f ? 0 : file.find<size_t>("top_k");
 
+  std::vector<size_t> ends;
   for (const JsonObject &each :
        {file, config, config.find<JsonObject>("text_config").value_or(JsonObject{})})
     if (const auto ids = each.find<std::vector<size_t>>("eos_token_id"))
-      for (size_t id : *ids)
-        add_end_token(model, id);
+      ends.insert(ends.end(), ids->begin(), ids->end());
   if (model.tokenizer && model.tokenizer->eos())
-    add_end_token(model, *model.tokenizer->eos());
+    ends.push_back(*model.tokenizer->eos());
+  set_end_tokens(model, ends);
 }
 
 /// CausalLM names its tokenizer by a path on the machine that the folder was made on, so one in the

@@ -38,10 +38,10 @@ std::vector<std::string> part_paths(const GgufFile &given) {
 }
 
 /// Most files have a key for only one of their end tokens, so llama.cpp also goes by spelling.
-void add_end_tokens_by_spelling(Pretrained &model, const Tokenizer &tokenizer) {
+void add_end_tokens_by_spelling(std::vector<size_t> &ends, const Tokenizer &tokenizer) {
   const auto add = [&](std::string_view spelling) {
     if (const auto id = tokenizer.find(spelling); id && tokenizer.is_special(*id))
-      add_end_token(model, *id);
+      ends.push_back(*id);
   };
   for (std::string_view spelling :
        {"<|im_end|>", "<|eot_id|>", "<|eom_id|>", "<end_of_turn>", "<|return|>", "<|call|>",
@@ -61,12 +61,14 @@ void read_generation(Pretrained &model, const GgufFile &file) {
   defaults.min_p = number_in<float>(file, "general.sampling.min_p");
   defaults.repetition_penalty = number_in<float>(file, "general.sampling.penalty_repeat");
 
+  std::vector<size_t> ends;
   for (std::string_view key : {"eos_token_ids", "eos_token_id", "eot_token_id", "eom_token_id"})
     for (double id : numbers_in(file, fmt::format("tokenizer.ggml.{}", key)))
       if (id >= 0 && id <= Value<size_t>::largest)
-        add_end_token(model, static_cast<size_t>(id));
+        ends.push_back(static_cast<size_t>(id));
   if (model.tokenizer && !file.find("tokenizer.ggml.eos_token_ids"))
-    add_end_tokens_by_spelling(model, *model.tokenizer);
+    add_end_tokens_by_spelling(ends, *model.tokenizer);
+  set_end_tokens(model, ends);
 }
 
 } // namespace

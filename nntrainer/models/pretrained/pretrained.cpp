@@ -96,10 +96,13 @@ void try_tokenizer(Pretrained &model, FunctionRef<Tokenizer()> load) {
   }
 }
 
-void add_end_token(Pretrained &model, size_t id) {
-  std::vector<TokenId> &ends = model.generation.end_tokens;
-  if (id < model.vocabulary && std::ranges::count(ends, static_cast<TokenId>(id)) == 0)
-    ends.push_back(static_cast<TokenId>(id));
+void set_end_tokens(Pretrained &model, std::span<const size_t> ids) {
+  std::vector<bool> is_listed(model.vocabulary);
+  for (const size_t id : ids)
+    if (id < model.vocabulary && !is_listed[id]) {
+      is_listed[id] = true;
+      model.generation.end_tokens.push_back(static_cast<TokenId>(id));
+    }
 }
 
 std::string path_in(const std::string &folder, std::string_view name) {

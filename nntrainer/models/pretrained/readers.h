@@ -34,7 +34,7 @@ void assemble(Pretrained &model, const Hyperparameters &sizes, SiteReader read);
 void try_tokenizer(Pretrained &model, FunctionRef<Tokenizer()> load);
 
 /// Leaves out repeats, and ids that the model cannot give.
-void add_end_token(Pretrained &model, size_t id);
+void set_end_tokens(Pretrained &model, std::span<const size_t> ids);
 
 /// `name` within `folder`, if it exists.
 std::optional<std::string> find_file(const std::string &folder, std::string_view name);
