@@ -22,13 +22,20 @@ const json &member(const json &object, const char *key) {
   return found == object.end() ? absent : *found;
 }
 
+/// False if the system cannot tell, so that opening the file reports why.
+bool is_absent(const std::filesystem::path &path) {
+  std::error_code error;
+  return !std::filesystem::exists(path, error) && !error;
+}
+
 /// Puts the path in front of errors, those of the JSON library too.
 template <class Action> void in_file(const std::string &path, const Action &action) {
   try {
     at_place(path + ":", action);
   } catch (const json::exception &error) {
     const std::string_view message = error.what();
-    fail("{}: an entry is missing or malformed: {}", path, message.substr(message.find(' ') + 1));
+    fail("{}: an entry is missing or malformed: {:.200}", path,
+         message.substr(message.find(' ') + 1));
   }
 }
 
@@ -123,7 +130,7 @@ public:
     read_tokenizer(path);
     for (const char *name : {"tokenizer_config.json", "special_tokens_map.json"}) {
       const std::string beside = std::filesystem::path{path}.replace_filename(name);
-      if (std::filesystem::exists(beside)) {
+      if (!is_absent(beside)) {
         const json settings = read_json_file(beside).root;
         in_file(beside, [&] { read_settings(settings); });
       }
@@ -213,7 +220,7 @@ private:
 Tokenizer Tokenizer::from_json(const std::string &path) {
   const std::filesystem::path file{path};
   for (const char *older : {"tokenizer.model", "vocab.json"})
-    if (!std::filesystem::exists(file) && std::filesystem::exists(file.parent_path() / older))
+    if (is_absent(file) && !is_absent(file.parent_path() / older))
       fail("{} is missing, and {} cannot be read in its place; transformers' save_pretrained "
            "writes one",
            path, older);

@@ -101,6 +101,15 @@ TEST(PretrainedConfig, KeepsWhyThereIsNoTokenizer) {
   EXPECT_TRUE(fails_with([&] { model.required_tokenizer(); }, {"no tokenizer.json"}));
 }
 
+TEST(PretrainedConfig, ATokenizersFileThatCannotBeOpenedLeavesTheModelUsable) {
+  const ModelFolder folder{"qwen2"};
+  folder.remove("special_tokens_map.json");
+  std::filesystem::create_symlink("special_tokens_map.json",
+                                  folder.path("special_tokens_map.json"));
+  const Pretrained model = folder.open();
+  EXPECT_TRUE(fails_with([&] { model.required_tokenizer(); }, {"special_tokens_map.json: "}));
+}
+
 TEST(PretrainedGguf, NamesWhatItRefuses) {
   const ModelFolder folder{"llama"};
   Cpu cpu{1};
