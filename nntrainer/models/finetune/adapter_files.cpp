@@ -63,10 +63,6 @@ struct Format {
   std::string prefix;
 };
 
-std::string_view usual_prefix(const Hyperparameters &model) {
-  return model.is(Architecture::Gpt2) ? "transformer." : "model.";
-}
-
 Adapter take_adapter(const std::string &path, FileTensors &tensors, const Format &format,
                      const Pretrained &base, FunctionRef<float(float rank)> alpha_for) {
   const Hyperparameters &model = *base.hyperparameters;
@@ -135,7 +131,7 @@ Adapter read_peft_adapter(const std::string &folder, const Pretrained &base) {
   FileTensors tensors{folder};
   tensors.add_safetensors(current_path(folder, peft_weights));
   // It depends on the class that PEFT wrapped.
-  Format format = Format::peft(usual_prefix(*base.hyperparameters));
+  Format format = Format::peft(usual_module_prefix(*base.hyperparameters));
   for (const WeightSite &site : adaptable_sites(base))
     for (const std::string_view prefix : {"", "language_model.model.", "model.language_model."})
       if (tensors.has(Format::peft(prefix).name(*base.hyperparameters, site, false)))
@@ -179,7 +175,7 @@ void write_gguf_adapter(const std::string &path, const Adapter &adapter, const P
 
 void write_peft_adapter(const std::string &folder, const Adapter &adapter, const Pretrained &base) {
   const Hyperparameters &model = *base.hyperparameters;
-  const AdapterTensors tensors{adapter, base, Format::peft(usual_prefix(model))};
+  const AdapterTensors tensors{adapter, base, Format::peft(usual_module_prefix(model))};
   const size_t rank = adapter.begin()->second.rank();
   nlohmann::json config{{"peft_type", "LORA"},
                         {"task_type", "CAUSAL_LM"},

@@ -65,7 +65,7 @@ public:
       : model{model}, tokenizer{model.required_tokenizer()}, context{context} {}
 
   void add_text(const std::vector<TokenId> &ids) {
-    check_ids(ids);
+    model.check_tokens(ids);
     // Neighbours share a token, so that every token but the first is predicted once.
     for (size_t first = 0; first + 1 < ids.size(); first += context) {
       const auto part = std::span{ids}.subspan(first, std::min(context + 1, ids.size() - first));
@@ -122,7 +122,7 @@ private:
   }
 
   void add_answers(TextSample sample, const std::string &place) {
-    check_ids(sample.ids);
+    model.check_tokens(sample.ids);
     const auto end_within = [&](size_t end) {
       while (end > 1 && !sample.is_target[end - 1])
         --end;
@@ -137,12 +137,6 @@ private:
     sample.ids.resize(kept);
     sample.is_target.resize(kept);
     samples.push_back(std::move(sample));
-  }
-
-  void check_ids(std::span<const TokenId> ids) const {
-    for (const TokenId id : ids)
-      if (static_cast<size_t>(id) >= model.vocabulary)
-        fail("token {} is outside the model's vocabulary of {}", id, model.vocabulary);
   }
 
   const Pretrained &model;

@@ -108,9 +108,7 @@ void Decoder::append(std::span<const TokenId> tokens, size_t first_wanted, Logit
   if (sequence.size() + tokens.size() > context())
     fail("{} do not fit into the context of {}", count_of(sequence.size() + tokens.size(), "token"),
          context());
-  for (const TokenId token : tokens)
-    if (token < 0 || static_cast<size_t>(token) >= files.vocabulary)
-      fail("token {} is outside the model's vocabulary of {}", token, files.vocabulary);
+  files.check_tokens(tokens);
 
   Executor &run = loaded();
   const size_t tail_rows = plan_options().tail_rows;

@@ -32,9 +32,7 @@ TextScore score_text(Decoder &decoder, std::string_view text, size_t window,
   std::vector<TokenId> ids = prompt_tokens(tokenizer, text, Tokenizer::Specials::AsText);
   if (ids.size() < 2)
     fail("the text has {}, and perplexity needs at least 2", count_of(ids.size(), "token"));
-  if (const TokenId last = std::ranges::max(ids);
-      static_cast<size_t>(last) >= decoder.files.vocabulary)
-    fail("token {} is outside the model's vocabulary of {}", last, decoder.files.vocabulary);
+  decoder.files.check_tokens(ids);
 
   const size_t first_scored = ids.size() < window ? 0 : window / 2;
   window = std::min(window, ids.size());

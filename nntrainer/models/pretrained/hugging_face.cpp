@@ -115,7 +115,7 @@ bool look_alike(const StoredWeight &a, const StoredWeight &b) {
 class SafetensorsReader {
 public:
   SafetensorsReader(FileTensors &tensors, const Hyperparameters &model)
-      : tensors{tensors}, model{model}, prefix{model.is(Gpt2) ? "transformer." : "model."} {
+      : tensors{tensors}, model{model}, prefix{usual_module_prefix(model)} {
     // It depends on the class that saved the model.
     for (std::string_view each :
          {"", "language_model.model.", "model.language_model.", "language_model."})
@@ -221,6 +221,10 @@ private:
 };
 
 } // namespace
+
+std::string_view usual_module_prefix(const Hyperparameters &model) {
+  return model.is(Gpt2) ? "transformer." : "model.";
+}
 
 std::string hugging_face_module(const Hyperparameters &model, const WeightSite &site) {
   return block_of(model, site).append(module_of(model, site.stem));

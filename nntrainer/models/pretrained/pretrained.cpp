@@ -13,6 +13,12 @@ const Tokenizer &Pretrained::required_tokenizer() const {
   return *tokenizer;
 }
 
+void Pretrained::check_tokens(std::span<const TokenId> tokens) const {
+  for (const TokenId token : tokens)
+    if (token < 0 || static_cast<size_t>(token) >= vocabulary)
+      fail("token {} is outside the model's vocabulary of {}", token, vocabulary);
+}
+
 Pretrained open_pretrained(const std::string &path, const Warn &warn) {
   std::error_code ignored;
   return std::filesystem::is_directory(path, ignored) ? read_folder(path, warn)

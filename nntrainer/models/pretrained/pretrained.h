@@ -48,6 +48,8 @@ struct Pretrained {
 
   /// Throws `why_no_tokenizer` if there is none.
   const Tokenizer &required_tokenizer() const;
+  /// Throws if one is outside the vocabulary, which may be smaller than the tokenizer's.
+  void check_tokens(std::span<const TokenId> tokens) const;
 };
 
 /// A folder, or a GGUF file whose architecture is not "nntrainer".

@@ -16,6 +16,8 @@ void read_safetensors_weights(Pretrained &model, Hyperparameters sizes, const Wa
 void read_causal_lm_weights(Pretrained &model, const Hyperparameters &sizes,
                             const JsonObject &config, const JsonObject &nntr_config);
 
+/// What stands before a module's name in the files of transformers' causal models.
+std::string_view usual_module_prefix(const Hyperparameters &model);
 /// Such as "layers.0.self_attn.q_proj".
 std::string hugging_face_module(const Hyperparameters &model, const WeightSite &site);
 
