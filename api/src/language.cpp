@@ -2,6 +2,7 @@
 #include "nntrainer/models/language/generation.h"
 #include "nntrainer/models/language/prompt_cache.h"
 #include "nntrainer/models/language/scoring.h"
+#include "nntrainer/models/language/timing.h"
 #include "nntrainer/text/chat_template.h"
 
 #include <algorithm>

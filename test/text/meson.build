@@ -1,4 +1,6 @@
-test_programs += {'chat': files('chat_template_test.cpp', 'generation_test.cpp')}
+test_programs += {
+  'chat': files('chat_template_test.cpp', 'sampler_test.cpp', 'text_stream_test.cpp'),
+}
 
 render_template = executable(
   'render_template', 'render_template.cpp',

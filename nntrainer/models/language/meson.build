@@ -5,5 +5,6 @@ engine_sources += files(
   'own_model.cpp',
   'prompt_cache.cpp',
   'scoring.cpp',
+  'timing.cpp',
   'weight_loader.cpp',
 )

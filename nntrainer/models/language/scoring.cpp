@@ -6,7 +6,6 @@
 #include "nntrainer/tensor/ops/reduce.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 
 namespace nntrainer {
@@ -51,31 +50,6 @@ TextScore score_text(Decoder &decoder, std::string_view text, size_t window,
       on_window(done, windows);
   }
   return score;
-}
-
-double time_tokens(Decoder &decoder, size_t depth, size_t count, bool as_prompt, double seconds) {
-  if (depth > decoder.context() || count > decoder.context() - depth)
-    fail("{} tokens at a depth of {} do not fit into the context of {}", count, depth,
-         decoder.context());
-  Random random{0};
-  std::vector<TokenId> ids(depth + count);
-  std::ranges::generate(ids, [&] { return random.bits() % decoder.files.vocabulary; });
-  const auto context = std::span{ids}.first(depth), timed = std::span{ids}.subspan(depth);
-  decoder.append(context.subspan(decoder.keep_start_of(context)), depth,
-                 [](size_t, const Tensor &) {});
-  decoder.append(timed.first(1)); // warms up
-
-  using Clock = std::chrono::steady_clock;
-  std::vector<double> times;
-  for (double spent = 0; times.empty() || spent < seconds; spent += times.back()) {
-    decoder.rewind(depth);
-    const auto start = Clock::now();
-    for (size_t first = 0, step = as_prompt ? count : 1; first < count; first += step)
-      decoder.append(timed.subspan(first, step));
-    times.push_back(std::chrono::duration<double>{Clock::now() - start}.count());
-  }
-  std::ranges::sort(times);
-  return times[times.size() / 2];
 }
 
 } // namespace nntrainer

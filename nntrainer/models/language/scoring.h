@@ -15,8 +15,4 @@ struct TextScore {
 TextScore score_text(Decoder &decoder, std::string_view text, size_t window,
                      const std::function<void(size_t, size_t)> &on_window);
 
-/// The median seconds that `count` random tokens take after `depth` others: as one prompt, or else
-/// one by one. It repeats for about `seconds`.
-double time_tokens(Decoder &decoder, size_t depth, size_t count, bool as_prompt, double seconds);
-
 } // namespace nntrainer

@@ -11,4 +11,5 @@ engine_sources += files(
   'hyperparameters.cpp',
   'json_object.cpp',
   'pretrained.cpp',
+  'readers.cpp',
 )
