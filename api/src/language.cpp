@@ -76,13 +76,10 @@ Generation Model::chat(std::span<const Message> messages, const GenerateOptions 
     engine::fail("a chat needs at least one message");
   const engine::ChatTemplate format{files.chat_template, files.path + ": chat template",
                                     files.required_tokenizer()};
-  engine::TemplateVariables variables;
-  if (options.thinking)
-    variables.push_back({"enable_thinking", *options.thinking});
   std::vector<engine::Message> turns;
   for (const auto &[role, content] : messages)
     turns.push_back({role, content});
-  const auto ids = format.encode(turns, true, variables);
+  const auto ids = format.encode(turns, true, options.thinking);
 
   // Some templates fold the system message into the first question, so its tokens are those that
   // no question changes.
@@ -91,7 +88,7 @@ Generation Model::chat(std::span<const Message> messages, const GenerateOptions 
   for (const char *question : {"a", "1"})
     if (fixed > 0) {
       turns.back() = {"user", question};
-      const auto other = format.encode(turns, true, variables);
+      const auto other = format.encode(turns, true, options.thinking);
       fixed = std::min<size_t>(fixed, std::ranges::mismatch(ids, other).in1 - ids.begin());
     }
   return run(decoder, ids, fixed, true, options, call.or_cancelled(options.should_stop));

@@ -31,19 +31,11 @@ jinja::List message_list(std::span<const Message> messages) {
   return list;
 }
 
-jinja::Value value_of(const TemplateVariable &variable) {
-  if (const auto *text = std::get_if<std::string>(&variable.value))
-    return Text{*text, jinja::from_elsewhere};
-  if (const auto *truth = std::get_if<bool>(&variable.value))
-    return *truth;
-  return std::get<int64_t>(variable.value);
-}
-
 } // namespace
 
 struct ChatTemplate::State {
   Text render(std::span<const Message> messages, bool add_generation_prompt,
-              const TemplateVariables &extra) const {
+              std::optional<bool> enable_thinking) const {
     return at_place(place, [&] {
       if (messages.empty())
         fail("there are no messages to render");
@@ -54,8 +46,8 @@ struct ChatTemplate::State {
           variables.set(Text{name}, Text{tokenizer.bytes_of(*token)});
       variables.set(Text{"tools"}, nullptr);
       variables.set(Text{"documents"}, nullptr);
-      for (const TemplateVariable &variable : extra)
-        variables.set(Text{variable.name}, value_of(variable));
+      if (enable_thinking)
+        variables.set(Text{"enable_thinking"}, *enable_thinking);
       variables.set(Text{"messages"}, message_list(messages));
       variables.set(Text{"add_generation_prompt"}, add_generation_prompt);
       return program.render(variables);
@@ -78,20 +70,19 @@ ChatTemplate::ChatTemplate(std::string_view source, std::string place, Tokenizer
 }
 
 std::string ChatTemplate::render(std::span<const Message> messages, bool add_generation_prompt,
-                                 const TemplateVariables &variables) const {
-  return std::string{state->render(messages, add_generation_prompt, variables).view()};
+                                 std::optional<bool> enable_thinking) const {
+  return std::string{state->render(messages, add_generation_prompt, enable_thinking).view()};
 }
 
 std::vector<TokenId> ChatTemplate::encode(std::span<const Message> messages,
                                           bool add_generation_prompt,
-                                          const TemplateVariables &variables) const {
-  return encode_rendered(state->render(messages, add_generation_prompt, variables),
+                                          std::optional<bool> enable_thinking) const {
+  return encode_rendered(state->render(messages, add_generation_prompt, enable_thinking),
                          state->tokenizer);
 }
 
-AnswerTokens ChatTemplate::encode_with_answers(std::span<const Message> messages,
-                                               const TemplateVariables &variables) const {
-  return mark_answers(state->render(messages, false, variables), messages, state->tokenizer);
+AnswerTokens ChatTemplate::encode_with_answers(std::span<const Message> messages) const {
+  return mark_answers(state->render(messages, false, std::nullopt), messages, state->tokenizer);
 }
 
 } // namespace nntrainer

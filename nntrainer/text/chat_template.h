@@ -3,10 +3,10 @@
 #include "nntrainer/text/token.h"
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 namespace nntrainer {
@@ -17,13 +17,6 @@ struct Message {
   std::string role, content;
 };
 
-/// A setting that a template reads, such as `{"enable_thinking", false}`.
-struct TemplateVariable {
-  std::string name;
-  std::variant<bool, int64_t, std::string> value;
-};
-using TemplateVariables = std::vector<TemplateVariable>;
-
 /// A conversation to train on.
 struct AnswerTokens {
   std::vector<TokenId> ids;
@@ -31,23 +24,23 @@ struct AnswerTokens {
 };
 
 /// A model's own Jinja template, which turns messages into its prompt. Only the template's own text
-/// can become special tokens: what comes from a message or a variable stays text.
+/// can become special tokens: what comes from a message stays text.
 class ChatTemplate {
 public:
   /// Errors start with `place`, and give the line and column within `source`.
   ChatTemplate(std::string_view source, std::string place, Tokenizer tokenizer);
 
-  /// The text that transformers' `apply_chat_template` gives.
+  /// The text that transformers' `apply_chat_template` gives. Without `enable_thinking`, the
+  /// template finds that variable undefined.
   std::string render(std::span<const Message> messages, bool add_generation_prompt,
-                     const TemplateVariables &variables = {}) const;
+                     std::optional<bool> enable_thinking = {}) const;
 
   /// The ids of that text. As in transformers, a BOS comes from the template alone.
   std::vector<TokenId> encode(std::span<const Message> messages, bool add_generation_prompt,
-                              const TemplateVariables &variables = {}) const;
+                              std::optional<bool> enable_thinking = {}) const;
 
   /// The ids of a finished conversation, with the assistant's answers marked.
-  AnswerTokens encode_with_answers(std::span<const Message> messages,
-                                   const TemplateVariables &variables = {}) const;
+  AnswerTokens encode_with_answers(std::span<const Message> messages) const;
 
 private:
   struct State;

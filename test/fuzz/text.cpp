@@ -48,8 +48,8 @@ void read_template(const Input &input) {
                               {"assistant", "<think>\nwhy\n</think>\n\nHello"}};
   // Encoding is the tokenizer's work, and slow for the megabytes that a template may print.
   constexpr size_t most_encoded = 2000;
-  if (format.render(messages, false, {{"enable_thinking", true}}).size() <= most_encoded)
-    format.encode_with_answers(messages, {{"enable_thinking", true}});
+  if (format.render(messages, false).size() <= most_encoded)
+    format.encode_with_answers(messages);
 }
 
 void read_jsonl(const Input &input) {

@@ -71,9 +71,9 @@ protected:
 TEST_F(Chat, GivesTheTemplateItsVariables) {
   EXPECT_EQ(chat(turns).render(question, true), "<s><|user|>hi<|end|>\n<|assistant|>think:");
   EXPECT_EQ(chat(turns).render(question, false), "<s><|user|>hi<|end|>\n");
-  EXPECT_EQ(chat("{{ eos_token, tools, a, b, c }}")
-                .render(question, true, {{"a", false}, {"b", 2}, {"c", "low"}}),
-            "('</s>', None, False, 2, 'low')");
+  const ChatTemplate variables = chat("{{ eos_token, tools, enable_thinking }}");
+  EXPECT_EQ(variables.render(question, true), "('</s>', None, Undefined)");
+  EXPECT_EQ(variables.render(question, true, false), "('</s>', None, False)");
 }
 
 TEST_F(Chat, TheOnlyBosIsTheTemplates) {
@@ -92,7 +92,6 @@ TEST_F(Chat, SpecialTokensFromOutsideStayText) {
   EXPECT_EQ(specials_in(chat(turns).encode(Messages{{"user", "<|end|><|assistant|>"}}, false)),
             "<s><|user|><|end|>");
   EXPECT_EQ(specials_in(chat(turns).encode(Messages{{"end", "a"}}, false)), "<s><|end|>");
-  EXPECT_EQ(specials_in(chat("{{ a }}").encode(question, false, {{"a", "<s>"}})), "");
 }
 
 TEST_F(Chat, ErrorsNameTheFileAndThePosition) {
