@@ -1,8 +1,8 @@
 // For test/command/test_tokenize.py, which has too many texts to start the command for each.
 //
-//   tokenize_many parsed|as-text TOKENIZER   texts on stdin, each ended by the byte 0xFF; for each
-//   a
-//                                            line of ids, a bar, and their decoded bytes in hex
+//   tokenize_many parsed|as-text TOKENIZER
+//     Reads texts from stdin, each ended by the byte 0xFF. For each it prints a line of ids, a bar,
+//     and their decoded bytes in hex.
 //   tokenize_many export TOKENIZER_JSON GGUF
 
 #include "nntr/tokenizer.h"

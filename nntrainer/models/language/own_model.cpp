@@ -51,17 +51,16 @@ Description for_decoding(const Description &trained) {
     layer.erase("distribute");
     if (is_input)
       layer.set("input_shape", "1:1:1");
-    const auto has = [&](std::string_view key, std::string_view value) {
-      return layer.find(key) && lower_case(layer.find(key)->value) == value;
-    };
-    if (&layer != &description.layers.back())
-      continue;
-    if (has("activation", "softmax"))
-      layer.set("activation", "none");
-    if (has("type", "cross_softmax")) {
-      layer.set("type", "identity");
-      layer.erase("label_smoothing");
-    }
+  }
+  Section &last = description.layers.back();
+  const auto has = [&](std::string_view key, std::string_view value) {
+    return last.find(key) && lower_case(last.find(key)->value) == value;
+  };
+  if (has("activation", "softmax"))
+    last.set("activation", "none");
+  if (has("type", "cross_softmax")) {
+    last.set("type", "identity");
+    last.erase("label_smoothing");
   }
   return description;
 }

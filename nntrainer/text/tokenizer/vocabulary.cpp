@@ -37,7 +37,7 @@ Vocabulary::Vocabulary(StringTable tokens)
 
 TokenId Vocabulary::append(std::string_view spelling) {
   spellings.push_back(spelling);
-  kinds.push_back(spelling.empty() ? TokenKind::Unused : TokenKind::UserDefined);
+  kinds.push_back(TokenKind::UserDefined);
   return size() - 1;
 }
 
