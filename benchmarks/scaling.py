@@ -79,6 +79,9 @@ def jobs() -> list[Job]:
     def tokenize(content: Callable[[int], str]) -> Callable[[int], str]:
         return lambda n: f"nntr tokenize llm.gguf --json --file {text(content(n))}"
 
+    def inspect_under(kilobytes: Callable[[int], float]) -> Callable[[int], str]:
+        return nntr(lambda n: f"inspect {chain(n)} --memory-limit={kilobytes(n):.0f}K")
+
     train, tune = f"train {chain(2)} --epochs=1 --train", "finetune tiny.gguf --context=8 --train"
     steps = f"train {chain(2, batch_size=1)} --train {samples(100)} --valid {samples(10)}"
     return [
@@ -92,11 +95,11 @@ def jobs() -> list[Job]:
         ),
         Job("samples: finetune", 5000, nntr(lambda n: f"{tune} {texts(n)} --steps=1 --out a.gguf")),
         Job("layers: inspect", 1000, nntr(lambda n: f"inspect {chain(n)}")),
-        Job(
-            "layers: a limit too low to train",
-            1000,
-            nntr(lambda n: f"inspect {chain(n)} --memory-limit={2500 + 2 * n}K"),
-        ),
+        # Weights, moments and buffers take 1,030K, and 3.19K for each layer. The middle limit is
+        # enough at the first size only.
+        Job("layers: a tight limit", 1000, inspect_under(lambda n: 1400 + 3.3 * n)),
+        Job("layers: a limit that is outgrown", 1000, inspect_under(lambda n: 2500 + 2 * n)),
+        Job("layers: a limit too low to train", 1000, inspect_under(lambda n: 1000 + 2 * n)),
         Job(
             "layers: train and save",
             1000,

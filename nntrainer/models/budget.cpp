@@ -3,7 +3,7 @@
 #include "nntrainer/base/machine_memory.h"
 #include "nntrainer/graph/costs.h"
 #include "nntrainer/graph/weight_forms.h"
-#include "nntrainer/models/streaming.h"
+#include "nntrainer/models/weight_memory.h"
 
 #include <algorithm>
 
@@ -42,6 +42,8 @@ public:
     for (size_t index = 0; index < weights.size(); ++index) {
       streamable.push_back(model.is_in_file(index) && !(is_trained && weights[index].trains));
       trained_bytes += weights[index].trains ? working_bytes(weights[index], true) : 0;
+      if (!training && is_trained && weights[index].trains && weights[index].type != DataType::FP32)
+        master_bytes += working_bytes(weights[index], true);
     }
   }
 
@@ -65,10 +67,14 @@ public:
             !best || is_better(next, *best))
           best = std::move(next);
       }
+      if (budget->graph != whole.graph || fits(*best) || !may_split(whole))
+        continue;
+      // Pieces need sums of the gradients, which may take more than the whole arena.
+      if (training && !sums_gradients(whole) && trained_bytes >= best->footprint.arena)
+        break;
       // If single samples do not fit either, no piece between will.
-      if (budget->graph == whole.graph && !fits(*best) && may_split(whole))
-        if (Candidate least = fitted(in_pieces({{}, whole.options, streamable}, 1)); !fits(least))
-          return is_better(least, *best) ? least : *best;
+      if (Candidate least = fitted(in_pieces({{}, whole.options, streamable}, 1)); !fits(least))
+        return is_better(least, *best) ? least : *best;
     }
     return *best;
   }
@@ -110,7 +116,8 @@ private:
     const auto &optimization = model.settings.optimization;
     const size_t states =
         is_trained && optimization ? optimization->optimizer->state_names().size() : 0;
-    Footprint footprint{.weights = weight_bytes(budget.streamed),
+    WeightMemory memory{model.graph, model.cpu, training, budget.streamed};
+    Footprint footprint{.weights = memory.bytes() + master_bytes,
                         .optimizer = trained_bytes * (states + sums_gradients(budget)),
                         .buffers =
                             model.cpu.threads() * Cpu::workspace_bytes +
@@ -126,62 +133,25 @@ private:
     footprint.repeated_layers = std::ranges::count(plan.tasks, Task::Kind::Repeat, &Task::kind);
 
     if (!model.settings.fsu)
-      keep_what_fits(budget.streamed, footprint.weights + room());
-    footprint.weights = weight_bytes(budget.streamed);
+      memory.keep_what_fits(memory.bytes() + room());
+    budget.streamed = memory.streamed();
+    footprint.weights = memory.bytes() + master_bytes;
     for (size_t index = 0; index < weights.size(); ++index)
       footprint.streamed_bytes += budget.streamed[index] ? resting_bytes(weights[index]) : 0;
     const double cost = cost_of(budget, plan);
     return {std::move(budget), footprint, cost};
   }
 
-  /// What a pass reads of a weight; of a table that is only a few rows.
-  size_t bytes_read(size_t index) const {
-    return weights[index].spec.use == WeightUse::Rows ? 0 : resting_bytes(weights[index]);
-  }
-
   double cost_of(const Budget &budget, const Plan &plan) const {
     double piece = plan_cost(*budget.graph, plan);
     for (size_t index = 0; index < weights.size(); ++index)
       if (budget.streamed[index])
-        piece += streaming_cost * static_cast<double>(bytes_read(index) * (training ? 2 : 1));
+        piece +=
+            streaming_cost * static_cast<double>(bytes_read(weights[index]) * (training ? 2 : 1));
     if (sums_gradients(budget))
       piece += summing_cost * static_cast<double>(trained_bytes);
     return piece * static_cast<double>(model.graph.batch_size) /
            static_cast<double>(budget.graph->batch_size);
-  }
-
-  /// The largest go first, since the largest mapped layer sets what streaming itself takes.
-  void keep_what_fits(std::vector<bool> &streamed, size_t bytes) const {
-    std::vector<size_t> order;
-    for (size_t index = 0; index < weights.size(); ++index)
-      if (streamed[index])
-        order.push_back(index);
-    std::ranges::stable_sort(order, std::greater{},
-                             [&](size_t index) { return bytes_read(index); });
-    for (size_t index : order) {
-      streamed[index] = false;
-      streamed[index] = weight_bytes(streamed) > bytes;
-    }
-  }
-
-  size_t weight_bytes(const std::vector<bool> &streamed) const {
-    size_t resident = 0, most_mapped = 0;
-    bool has_bands = false;
-    for (size_t index = 0; index < weights.size(); ++index) {
-      const Weight &weight = weights[index];
-      has_bands |= streamed[index] && is_streamed_in_bands(weight);
-      resident += streamed[index] ? 0 : working_bytes(weight, training);
-      if (!training && is_trained && weight.trains && weight.type != DataType::FP32)
-        resident += working_bytes(weight, true); // its master
-    }
-    for (const Node &node : model.graph.nodes) {
-      size_t mapped = 0;
-      for (size_t index : node.weights)
-        if (streamed[index] && !is_streamed_in_bands(weights[index]))
-          mapped += resting_bytes(weights[index]);
-      most_mapped = std::max(most_mapped, mapped);
-    }
-    return resident + most_mapped + (has_bands ? band_memory_bytes(model.cpu) : 0);
   }
 
   const Model &model;
@@ -190,6 +160,8 @@ private:
   const size_t limit;
   std::vector<bool> streamable;
   size_t trained_bytes = 0;
+  /// What an earlier run has left beside the narrow weights that inference reads.
+  size_t master_bytes = 0;
 };
 
 /// Far more than a run takes, and far quicker to find than a plan.

@@ -16,6 +16,7 @@ engine_sources += files(
   'trainer.cpp',
   'training_step.cpp',
   'weight_files.cpp',
+  'weight_memory.cpp',
 )
 engine_deps += dependency('libxxhash')
 subdir('transfer')
