@@ -143,16 +143,22 @@ struct Found {
   std::vector<size_t> counts;
 };
 
-void find_all_images(const std::string &folder, Found &found) {
+/// `above` are the real paths of the folders that led here.
+void find_all_images(const std::string &folder, std::vector<std::string> above, Found &found) {
+  const auto real_path = [](const std::string &path) {
+    return (fs::canonical(path) / "").string();
+  };
   const Listing listing{folder};
+  above.push_back(real_path(folder));
   append(found.images, listing.images);
   append(found.skipped, listing.others);
   for (const std::string &inner : listing.folders)
-    if (fs::is_symlink(inner) &&
-        (fs::canonical(folder) / "").string().starts_with((fs::canonical(inner) / "").string()))
+    if (std::ranges::any_of(above, [target = real_path(inner)](const std::string &path) {
+          return path.starts_with(target);
+        }))
       found.skipped.push_back(inner); // a link back up would never end
     else
-      find_all_images(inner, found);
+      find_all_images(inner, above, found);
 }
 
 void find_class_images(const std::string &root, Found &found) {
@@ -206,7 +212,7 @@ Arrays open_images(std::span<const std::string> paths, const SampleFormat &forma
     if (labelled)
       find_class_images(path, found);
     else if (is_folder)
-      find_all_images(path, found);
+      find_all_images(path, {}, found);
     else
       found.images.push_back(path);
   }

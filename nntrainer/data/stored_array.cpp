@@ -83,16 +83,20 @@ private:
   mutable std::vector<std::byte> sample;
 };
 
-std::string fortran_to_row_major(const std::byte *stored, const NpyHeader &header) {
+std::string fortran_to_row_major(const InputFile &file, const NpyHeader &header) {
   const size_t size = header.type.bytes();
   std::string numbers(array_bytes(header.axes, header.type), '\0');
-  for (size_t from = 0; from < numbers.size() / size; ++from) {
-    size_t to = 0, rest = from;
+  std::vector<std::byte> part(std::min(numbers.size(), size << 16));
+  for (size_t from = 0; from < numbers.size(); from += size) {
+    if (from % part.size() == 0)
+      file.read(header.data_offset + from,
+                std::span{part}.first(std::min(part.size(), numbers.size() - from)));
+    size_t to = 0, rest = from / size;
     for (size_t axis : header.axes) {
       to = to * axis + rest % axis;
       rest /= axis;
     }
-    std::memcpy(&numbers[to * size], stored + from * size, size);
+    std::memcpy(&numbers[to * size], &part[from % part.size()], size);
   }
   return numbers;
 }
@@ -164,10 +168,8 @@ std::unique_ptr<Array> open_npy(const std::string &path, BytesAre meaning) {
   if (file.size() > largest_fortran_array)
     fail("{}: an array in Fortran order may have up to 1G bytes; save numpy.ascontiguousarray(x)",
          path);
-  const MappedFile mapped{path};
-  return std::make_unique<LoadedArray>(
-      path, header.axes, header.type, meaning,
-      fortran_to_row_major(mapped.bytes().data() + header.data_offset, header));
+  return std::make_unique<LoadedArray>(path, header.axes, header.type, meaning,
+                                       fortran_to_row_major(file, header));
 }
 
 } // namespace nntrainer

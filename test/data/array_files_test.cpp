@@ -81,6 +81,17 @@ TEST_F(ArrayFiles, FortranOrderIsPutRight) {
   EXPECT_EQ(read({"x.npy"}), (Samples{{0, 1, 2, 3, 4, 5}, {6, 7, 8, 9, 10, 11}}));
 }
 
+TEST_F(ArrayFiles, AFortranArrayMayBeLargerThanOneRead) {
+  format = {{input_of(1, 1, 2)}};
+  Floats stored(100'000);
+  std::iota(stored.begin(), stored.end(), 0.f);
+  folder.write("x.npy", npy_file("<f4", "(50000, 2)", bytes_of(stored), true));
+  Samples expected;
+  for (const float first : std::span{stored}.first(50'000))
+    expected.push_back({first, first + 50'000});
+  EXPECT_TRUE(read({"x.npy"}) == expected);
+}
+
 TEST_F(ArrayFiles, AxesAreFittedToTheInput) {
   const Floats values{0, 1, 2, 3, 4, 5};
   write_npy("x.npy", "(1, 1, 2, 3)", values);

@@ -79,6 +79,15 @@ TEST_F(Images, PredictingSearchesFoldersToAnyDepth) {
   EXPECT_EQ(read({"set"}), (Samples{{0, 0}, {0.2f, 0.2f}}));
 }
 
+TEST_F(Images, FoldersThatLinkToEachOtherAreNotSearchedInCircles) {
+  options.needs_labels = false;
+  write_grey("a/1.pgm", 0);
+  write_grey("b/1.pgm", 0x33);
+  std::filesystem::create_directory_symlink("../b", folder.path("a/next"));
+  std::filesystem::create_directory_symlink("../a", folder.path("b/next"));
+  EXPECT_EQ(read({"a"}), (Samples{{0, 0}, {0.2f, 0.2f}}));
+}
+
 TEST_F(Images, WrongFoldersAreExplained) {
   for (const char *name : {"a", "b", "c", "d"})
     write_grey("all/train/"s + name + "/1.pgm", 0);
