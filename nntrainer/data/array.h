@@ -32,7 +32,8 @@ public:
 
   const std::string name;
   const size_t samples;
-  const std::vector<size_t> axes; ///< of one sample
+  const std::vector<size_t> axes;        ///< of one sample
+  std::vector<std::string> column_names; ///< if it is from a table with a header
 };
 
 /// The arrays of a data set: each input's and then, if there are labels, each label's.

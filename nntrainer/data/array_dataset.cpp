@@ -126,6 +126,14 @@ public:
   std::string place(size_t index) const override { return readers[0].source().place(index); }
   std::vector<std::string> class_names() const override { return classes; }
 
+  std::vector<ColumnNames> column_names() const override {
+    std::vector<ColumnNames> names;
+    names.reserve(readers.size());
+    for (const FieldReader &reader : readers)
+      names.push_back(reader.source().column_names);
+    return names;
+  }
+
   void read(size_t index, std::span<float *const> fields) const override {
     for (size_t i = 0; i < std::min(readers.size(), fields.size()); ++i)
       readers[i].read(index, fields[i]);

@@ -31,18 +31,19 @@ std::vector<std::string> by_own_numbers(std::span<const std::string> found, size
 }
 
 /// macOS spells "é" as two code points, and other systems as one. Empty if it is not UTF-8.
-std::string composed(const std::string &name) {
+std::string composed(const std::string &name, int more_options = 0) {
+  const int options = UTF8PROC_NULLTERM | UTF8PROC_STABLE | UTF8PROC_COMPOSE | more_options;
   utf8proc_uint8_t *result = nullptr;
   if (utf8proc_map(reinterpret_cast<const utf8proc_uint8_t *>(name.c_str()), 0, &result,
-                   utf8proc_option_t(UTF8PROC_NULLTERM | UTF8PROC_STABLE | UTF8PROC_COMPOSE)) ==
-      UTF8PROC_ERROR_NOMEM)
+                   static_cast<utf8proc_option_t>(options)) == UTF8PROC_ERROR_NOMEM)
     throw std::bad_alloc{};
   const std::unique_ptr<utf8proc_uint8_t, void (*)(void *)> text{result, std::free};
   return text ? reinterpret_cast<const char *>(text.get()) : "";
 }
 
 std::vector<std::string> distinct_sorted(std::vector<std::string> names, const std::string &path) {
-  std::ranges::transform(names, names.begin(), composed);
+  for (std::string &name : names)
+    name = composed(name);
   if (std::ranges::count(names, "") > 0)
     fail("{}: a class name is not UTF-8 text; save it in that encoding", path);
   std::ranges::sort(names);
@@ -64,12 +65,8 @@ void warn_of_twins(std::span<const std::string> classes, const std::string &path
 } // namespace
 
 std::string folded(const std::string &name) {
-  utf8proc_uint8_t *result = nullptr;
-  utf8proc_map(
-      reinterpret_cast<const utf8proc_uint8_t *>(name.c_str()), 0, &result,
-      static_cast<utf8proc_option_t>(UTF8PROC_NULLTERM | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD));
-  const std::unique_ptr<utf8proc_uint8_t, void (*)(void *)> text{result, std::free};
-  return text ? reinterpret_cast<const char *>(text.get()) : lower_case(name);
+  const std::string text = composed(name, UTF8PROC_CASEFOLD);
+  return text.empty() ? lower_case(name) : text;
 }
 
 std::vector<std::string> number_classes(std::vector<std::string> found, const std::string &path,

@@ -21,6 +21,9 @@ struct SampleFormat {
   std::vector<Field> labels;
 };
 
+/// From a table's header: what the columns of one input or label are called.
+using ColumnNames = std::vector<std::string>;
+
 /// Samples that can be read in any order, from one thread at a time; or a stream of them, which
 /// ignores the index and finds its end only when it gets there.
 class Dataset {
@@ -42,6 +45,8 @@ public:
 
   /// The classes in the order of their numbers, if the data names them.
   virtual std::vector<std::string> class_names() const { return {}; }
+  /// For each input and then each label, as far as the data names them.
+  virtual std::vector<ColumnNames> column_names() const { return {}; }
 };
 
 struct DataOptions {
@@ -52,6 +57,8 @@ struct DataOptions {
   /// The model's classes, if it has named them: words in the data keep these numbers.
   std::vector<std::string> class_names;
   Warn warn;
+  /// Those that the model was trained on: a table may have them in any order.
+  std::vector<ColumnNames> column_names;
 };
 
 /// Opens a file or folder that holds inputs and labels, or the inputs' files followed by the

@@ -13,7 +13,9 @@ engine_sources += files(
 if has['csv']
   engine_sources += files(
     'csv_arrays.cpp',
+    'csv_columns.cpp',
     'csv_layout.cpp',
+    'csv_names.cpp',
     'csv_number.cpp',
     'csv_rows.cpp',
     'csv_table.cpp',

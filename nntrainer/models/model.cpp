@@ -169,7 +169,9 @@ std::unique_ptr<Dataset> Model::open_data(const DataSource &source, bool needs_l
          source.empty() ? "neither" : "more than one");
   if (source.generator)
     return generated_dataset(source.generator, sample_format(), needs_labels);
-  const DataOptions options{needs_labels, source.label_column, class_names(), environment.warn};
+  DataOptions options{needs_labels, source.label_column, class_names(), environment.warn};
+  if (learned)
+    options.column_names = learned->column_names;
   return source.paths.empty() ? memory_dataset(source.arrays, sample_format(), options)
                               : open_dataset(source.paths, sample_format(), options);
 }

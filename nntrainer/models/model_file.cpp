@@ -14,6 +14,7 @@ const std::string architecture_key = "general.architecture";
 const std::string version_key = "nntrainer.format_version";
 const std::string description_key = "nntrainer.description";
 const std::string classes_key = "nntrainer.class_names";
+const std::string columns_prefix = "nntrainer.column_names.";
 const std::string checksums_key = "nntrainer.tensor_checksums";
 const std::string metadata_checksum_key = "nntrainer.metadata_checksum";
 const std::string training_prefix = "nntrainer.training.";
@@ -105,6 +106,10 @@ Snapshot ModelFile::snapshot(const Graph &graph, const LeaveInFile &leave, Froze
   Snapshot snapshot;
   if (file->find(classes_key))
     snapshot.class_names = file->get<std::vector<std::string>>(classes_key);
+  snapshot.column_names.resize(graph.inputs.size() + graph.labels.size());
+  for (size_t field = 0; ColumnNames & names : snapshot.column_names)
+    if (const std::string key = columns_prefix + std::to_string(field++); file->find(key))
+      names = file->get<ColumnNames>(key);
   if (file->find(training_prefix + "steps"))
     for_each_field(
         snapshot.training.emplace(TrainingState{}).progress,
@@ -149,6 +154,9 @@ void ModelFile::write(Cpu &cpu, const std::string &path, const Description &desc
   metadata[description_key] = print_ini(portable(description));
   if (!snapshot.class_names.empty())
     metadata[classes_key] = snapshot.class_names;
+  for (size_t field = 0; field < snapshot.column_names.size(); ++field)
+    if (!snapshot.column_names[field].empty())
+      metadata[columns_prefix + std::to_string(field)] = snapshot.column_names[field];
 
   std::vector<NamedTensor> tensors = named_tensors(graph, snapshot.weights);
   if (const auto &training = snapshot.training) {

@@ -14,9 +14,9 @@ enum class Frozen { Included, LeftOut };
 
 using NamedWeight = std::pair<std::string_view, HeldTensor>;
 
-/// Takes a file's tensors as the graph's weights, without a copy. It
-/// throws unless names and shapes match one to one, except that an adapter may be absent, so that
-/// one can be added to a trained model; its entries stay empty.
+/// Takes a file's tensors as the graph's weights, without a copy. It throws unless names and shapes
+/// match one to one, except that an adapter may be absent, so that one can be added to a trained
+/// model; its entries stay empty.
 TensorStore weights_by_name(const Graph &graph, std::span<const NamedWeight> tensors,
                             Frozen frozen = Frozen::Included);
 

@@ -31,7 +31,7 @@ double relative_error(Cpu &cpu, const Tensor &before, const Tensor &after) {
 Retyped with_weight_type(Model &model, DataType type) {
   const Snapshot &old = model.snapshot();
   Retyped result{std::make_unique<Model>(retyped(model.description, type), model.environment)};
-  result.model->adopt({old.weights, old.class_names});
+  result.model->adopt({old.weights, old.class_names, old.column_names});
   result.model->untrained_layer = model.untrained_layer;
 
   for (size_t index = 0; index < old.weights.size(); ++index) {

@@ -36,6 +36,8 @@ struct TrainingState {
 struct Snapshot {
   TensorStore weights;
   std::vector<std::string> class_names;
+  /// For each input and then each label; empty where no table has named them.
+  std::vector<ColumnNames> column_names;
   std::optional<TrainingState> training;
 };
 

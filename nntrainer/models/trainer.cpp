@@ -15,6 +15,17 @@
 namespace nntrainer {
 namespace {
 
+/// Classes keep their numbers for good, while columns are known by their latest names.
+void learn_names(Snapshot &snapshot, const Dataset &data) {
+  if (snapshot.class_names.empty())
+    snapshot.class_names = data.class_names();
+  std::vector<ColumnNames> columns = data.column_names();
+  snapshot.column_names.resize(std::max(snapshot.column_names.size(), columns.size()));
+  for (size_t field = 0; field < columns.size(); ++field)
+    if (!columns[field].empty())
+      snapshot.column_names[field] = std::move(columns[field]);
+}
+
 class Trainer {
 public:
   Trainer(Model &model, const TrainingJob &job)
@@ -67,8 +78,7 @@ private:
     if (!train_data)
       fail("{} there is no training data: give some, or name it in [train_set]",
            model.description.model.place());
-    if (model.class_names().empty())
-      model.snapshot().class_names = train_data->class_names();
+    learn_names(model.snapshot(), *train_data);
     valid_data = job.valid_set ? job.valid_set : open(job.valid, settings.valid_path);
     test_data = open(job.test, settings.test_path);
     for (const Dataset *data : {valid_data.get(), test_data.get()})

@@ -104,6 +104,30 @@ def test_confusion_has_a_row_for_each_actual_class():
     assert lines[2].split() == ["1", "bee", "2", "1", "0", "33.3%"]
 
 
+def test_a_model_finds_its_columns_by_name():
+    rows = [line.split(",") for line in read("data.csv").decode().splitlines()]
+    write("turned.csv", "".join(",".join(reversed(row)) + "\n" for row in rows))
+    run("train model.ini --train turned.csv --label kind --valid data.csv --out m.gguf")
+    run("convert m.gguf half.gguf --type fp16")
+    np.save("turned.npy", np.load("x.npy")[:, ::-1])
+    for model in ["m.gguf", "half.gguf"]:
+        expected = json_lines(f"predict {model} --data turned.npy")
+        assert json_lines(f"predict {model} --data data.csv") == expected
+        assert json_result(f"eval {model} --data data.csv") == json_result(
+            f"eval {model} --data turned.npy y.npy"
+        )
+    assert not run("eval m.gguf --data data.csv").stderr
+
+
+def test_further_training_renames_columns_only_if_it_has_a_header():
+    run("train model.ini --train data.csv --epochs 1 --out m.gguf")
+    write("renamed.csv", read("data.csv").decode().replace("a,b,c,d", "a,b,c,e"))
+    run("train m.gguf --train x.npy y.npy --epochs 1 --out m.gguf")
+    messages = run("train m.gguf --train renamed.csv --epochs 1 --out m.gguf").stderr
+    assert '"e" is taken for "d"' in messages
+    assert '"d" is taken for "e"' in run("eval m.gguf --data data.csv").stderr
+
+
 def test_untrained_weights_get_a_warning():
     assert "untrained" in run("eval model.ini --data data.csv").stderr
 

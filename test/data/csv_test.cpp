@@ -165,6 +165,77 @@ TEST_F(Csv, PredictingIgnoresAnyLabels) {
     EXPECT_EQ(parse(text), (Samples{{1, 2}})) << text;
 }
 
+TEST_F(Csv, TheHeaderNamesEachFieldsColumns) {
+  options.label_column = "y";
+  parse("y,a,gr\xf6\xdf\n1,5,6\n");
+  EXPECT_THAT(open({"t.csv"})->column_names(), ElementsAre(Names{"a", "gr??"}, Names{"y"}));
+  options = {.column_names = open({"t.csv"})->column_names()};
+  EXPECT_EQ(parse("gr\xf6\xdf,a,y\n6,5,1\n"), (Samples{{5, 6, 0, 1}}));
+  parse("5,6,1\n");
+  EXPECT_THAT(open({"t.csv"})->column_names(), ElementsAre(Names{}, Names{}));
+}
+
+TEST_F(Csv, KnownColumnsMayComeInAnyOrder) {
+  options.column_names = {{"a", "\u00e9"}, {"y"}};
+  for (const char *text : {"a,\u00e9,y\n5,6,1\n", "\u00c9,A,Y\n6,5,1\n", "y,e\u0301,a\n1,6,5\n",
+                           "5,6,1\n", "\u00e9,no,a,yes\n6,0,5,1\n"})
+    EXPECT_EQ(parse(text), (Samples{{5, 6, 0, 1}})) << text;
+  options.needs_labels = false;
+  for (const char *text : {"\u00e9,a\n6,5\n", "id,y,\u00e9,note,a\n7,,6,fine,5\n"})
+    EXPECT_EQ(parse(text), (Samples{{5, 6}})) << text;
+  EXPECT_EQ(warnings, Names{});
+}
+
+TEST_F(Csv, EqualNamesKeepTheirOrder) {
+  options.column_names = {{"x", "x"}, {"y"}};
+  options.label_column = "y";
+  EXPECT_EQ(parse("x,y,x\n5,1,6\n"), (Samples{{5, 6, 0, 1}}));
+}
+
+TEST_F(Csv, KnownLabelsMayComeInAnyOrder) {
+  format.labels = {label_of(2, LabelKind::Values)};
+  options.column_names = {{"a", "b"}, {"low", "high"}};
+  for (const char *list : {"", "high,low"}) {
+    options.label_column = list;
+    EXPECT_EQ(parse("high,b,low,a\n8,6,7,5\n"), (Samples{{5, 6, 7, 8}})) << list;
+  }
+  options.label_column = "";
+  EXPECT_TRUE(rejects("a,b,high,least\n5,6,8,7\n", {"no column \"low\""}));
+}
+
+TEST_F(Csv, OtherColumnsThanInTrainingAreNeverTakenSilently) {
+  options.column_names = {{"a", "b"}, {"y"}};
+  for (const auto &[text, warning] : {std::pair{"a,c,y\n5,6,1\n", "\"c\" is taken for \"b\""},
+                                      {"y,p,q\n1,5,6\n", "\"p\" is taken for \"a\""},
+                                      {"z,b,a\n1,6,5\n", "\"z\" is taken for \"y\""},
+                                      {"id,b,a,y\n9,6,5,1\n", "left out \"id\""}}) {
+    warnings.clear();
+    EXPECT_EQ(parse(text), (Samples{{5, 6, 0, 1}})) << text;
+    EXPECT_THAT(warnings, ElementsAre(HasSubstr(warning)));
+  }
+  EXPECT_TRUE(rejects("c,a,y\n6,5,1\n", {"t.csv", "no column \"b\"", "trained on \"a\", \"b\""}));
+  EXPECT_TRUE(rejects("a,y\n5,1\n", {"no column \"b\""}));
+  EXPECT_TRUE(rejects("b,a\n6,5\n", {"2 columns", "for its labels"}));
+  options.label_column = "a";
+  EXPECT_TRUE(rejects("a,b,y\n1,6,5\n", {"\"a\" is named as the label", "as an input"}));
+}
+
+TEST_F(Csv, EachFileIsMatchedToItsOwnColumns) {
+  format.labels = {label_of(2, LabelKind::Values)};
+  options.column_names = {{"a", "b"}, {"b", "a"}};
+  folder.write("x.csv", "b,a\n6,5\n");
+  folder.write("y.csv", "a,b\n8,7\n");
+  EXPECT_EQ(read({"x.csv", "y.csv"}), (Samples{{5, 6, 7, 8}}));
+  folder.write("x.csv", "b,c\n6,5\n");
+  EXPECT_TRUE(refuses({"x.csv", "y.csv"}, {"x.csv", "no column \"a\""}));
+}
+
+TEST_F(Csv, NamesFromAnInputOfAnotherSizeDoNotCount) {
+  options.column_names = {{"b", "a", "c"}};
+  EXPECT_EQ(parse("a,b,y\n5,6,1\n"), (Samples{{5, 6, 0, 1}}));
+  EXPECT_EQ(warnings, Names{});
+}
+
 TEST_F(Csv, FilesWithoutSamplesAreRefused) {
   EXPECT_TRUE(rejects("a,b,y\n", {"t.csv", "no samples"}));
   EXPECT_TRUE(rejects("\n\n", {"t.csv", "no samples"}));

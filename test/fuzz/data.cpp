@@ -21,7 +21,16 @@ const Use uses[] = {
     {{.name = "x", .shape = {1, 3, 2, 2}, .fit = {Resize::Cover, 0.8f}}, {"y", {1, 1, 1, 2}}},
     {{.name = "x", .shape = {1, 1, 1, 2}, .holds_indices = true},
      {"y", {1, 1, 2, 3}, LabelKind::Classes},
-     {.label_column = "label,kind", .class_names = {"a", "b", "c"}, .warn = ignore}}};
+     {.label_column = "label,kind", .class_names = {"a", "b", "c"}, .warn = ignore}},
+    {{"x", {1, 1, 1, 4}},
+     {"y", {1, 1, 1, 3}, LabelKind::Classes},
+     {.warn = ignore, .column_names = {{"d", "a", "b", "c"}, {"label"}}}},
+    {{"x", {1, 1, 1, 2}},
+     {"y", {1, 1, 1, 2}},
+     {.needs_labels = false,
+      .label_column = "kind",
+      .warn = ignore,
+      .column_names = {{"a", "a"}, {"label", "kind"}}}}};
 
 void read_samples(std::span<const std::string> paths, const Use &use) {
   const auto data = open_dataset(paths, {{use.input}, {use.label}}, use.options);
