@@ -3,6 +3,7 @@
 #include "api/src/description.h"
 #include "api/src/summary.h"
 
+#include "nntrainer/base/machine_memory.h"
 #include "nntrainer/formats/ini.h"
 
 #include "nntrainer/models/benchmark.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "nntrainer/base/page_buffer.h"
+
 #include <cstddef>
 #include <memory>
 
@@ -25,7 +27,8 @@ private:
     void operator()(void *block) const;
   };
 
-  std::unique_ptr<void, Free> block;
+  std::unique_ptr<void, Free> heap_block;
+  PageBuffer pages;
   std::byte *start = nullptr;
   size_t bytes = 0;
 };

@@ -4,6 +4,7 @@
 #include "nntrainer/base/error.h"
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -67,6 +68,12 @@ void check_machine_holds(size_t bytes, std::string_view purpose, std::string_vie
   const MemoryCeiling ceiling = memory_ceiling();
   fail("{} needs {}M of memory, but {} {}M; {}", purpose, ((bytes - 1) >> 20) + 1, ceiling.cause,
        ceiling.bytes >> 20, remedy);
+}
+
+size_t resident_bytes() {
+  size_t mapped_pages = 0, resident_pages = 0;
+  std::ifstream{"/proc/self/statm"} >> mapped_pages >> resident_pages;
+  return resident_pages * sysconf(_SC_PAGESIZE);
 }
 
 } // namespace nntrainer

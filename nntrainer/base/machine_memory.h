@@ -22,4 +22,7 @@ bool machine_holds(size_t bytes);
 /// once that is used.
 void check_machine_holds(size_t bytes, std::string_view purpose, std::string_view remedy);
 
+/// What this process has resident now, mapped files included.
+size_t resident_bytes();
+
 } // namespace nntrainer

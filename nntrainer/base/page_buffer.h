@@ -1,28 +1,32 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
+#include <memory>
 
 namespace nntrainer {
 
 /// Zeroed memory straight from the system, which gets it back whole when this is destroyed. Unlike
-/// the heap's, it is resident exactly as far as it was touched.
+/// the heap's, it is resident only as far as its pages were touched.
 class PageBuffer {
 public:
-  /// Huge pages speed up reading much memory; small ones suit memory that is mostly left unused.
+  /// Huge pages spare the TLB and spread evenly over a cache; small ones suit memory that is mostly
+  /// left unused.
   enum class Pages { Small, Huge };
+  static constexpr size_t huge_page_bytes = size_t{2} << 20;
 
+  PageBuffer() = default;
   PageBuffer(size_t bytes, Pages pages);
-  PageBuffer(PageBuffer &&other) noexcept;
-  ~PageBuffer();
 
-  std::byte *data() const { return mapping.data(); }
+  std::byte *data() const { return start; }
 
 private:
-  std::span<std::byte> mapping;
-};
+  struct Unmap {
+    size_t bytes;
+    void operator()(void *first) const;
+  };
 
-/// What this process has resident now, mapped files included.
-size_t resident_bytes();
+  std::unique_ptr<void, Unmap> mapping;
+  std::byte *start = nullptr;
+};
 
 } // namespace nntrainer

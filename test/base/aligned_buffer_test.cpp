@@ -31,6 +31,14 @@ TEST(AlignedBuffer, ALargeOneGoesBackToTheSystem) {
   }
 }
 
+TEST(PageBuffer, HugePagesStartOnOneAndSurviveAMove) {
+  constexpr size_t size = PageBuffer::huge_page_bytes + 1;
+  PageBuffer buffer;
+  buffer = {size, PageBuffer::Pages::Huge};
+  EXPECT_EQ(reinterpret_cast<uintptr_t>(buffer.data()) % PageBuffer::huge_page_bytes, 0);
+  EXPECT_EQ(buffer.data()[size - 1], std::byte{0});
+}
+
 TEST(AlignedBuffer, ASizeThatWouldWrapIsRefused) {
   EXPECT_TRUE(fails_with([] { AlignedBuffer{SIZE_MAX}; }, {"out of memory"}));
 }

@@ -9,7 +9,8 @@ threaded_sources = files(
   '../support/files.cpp',
 )
 foreach source : [
-  'base/aligned_buffer', 'base/error', 'base/file', 'base/random', 'base/text', 'base/thread_pool',
+  'base/aligned_buffer', 'base/error', 'base/file', 'base/page_buffer', 'base/random',
+  'base/text', 'base/thread_pool',
   'data/array_dataset', 'data/batch_loader', 'data/dat_dataset', 'data/labels', 'data/memory_dataset',
   'tensor/data_type', 'tensor/layout', 'tensor/shape', 'tensor/tensor',
 ]

@@ -57,13 +57,14 @@ std::vector<Entry> entries_of(const Cpu &cpu, const Graph &graph, const Pretrain
 }
 
 /// Room for a band, and for the last of the huge pages that hold the resident matrices.
-constexpr size_t least_cache_bytes = 2 * BandCache::band_bytes, huge_page_bytes = size_t{2} << 20;
+constexpr size_t least_cache_bytes = 2 * BandCache::band_bytes;
 
 WeightBytes bytes_of_entries(std::span<const Entry> entries) {
   size_t floats = 0, packed = 0;
   for (const Entry &entry : entries)
     (entry.form == Entry::Form::Packed ? packed : floats) += entry.bytes;
-  return {floats + std::min(packed, least_cache_bytes + huge_page_bytes), floats + packed};
+  return {floats + std::min(packed, least_cache_bytes + PageBuffer::huge_page_bytes),
+          floats + packed};
 }
 
 HeldTensor read_floats(Cpu &cpu, const Entry &entry) {
