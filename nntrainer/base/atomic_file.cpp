@@ -1,6 +1,5 @@
 #include "nntrainer/base/error.h"
 #include "nntrainer/base/file.h"
-#include "nntrainer/base/free_space.h"
 
 #include <dirent.h>
 #include <fcntl.h>

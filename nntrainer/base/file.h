@@ -75,4 +75,7 @@ private:
   size_t written = 0;
 };
 
+/// Throws if an AtomicFile of `bytes` could not be written at `path` now.
+void check_room_for(const std::string &path, size_t bytes);
+
 } // namespace nntrainer

@@ -1,6 +1,6 @@
 #include "nntrainer/models/weight_files.h"
 
-#include "nntrainer/base/free_space.h"
+#include "nntrainer/base/file.h"
 #include "nntrainer/base/machine_memory.h"
 #include "nntrainer/formats/bin_tensor.h"
 #include "nntrainer/formats/nntrainer_bin.h"

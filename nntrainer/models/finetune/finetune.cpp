@@ -1,6 +1,6 @@
 #include "nntrainer/models/finetune/finetune.h"
 
-#include "nntrainer/base/free_space.h"
+#include "nntrainer/base/file.h"
 #include "nntrainer/base/machine_memory.h"
 #include "nntrainer/base/output_claim.h"
 #include "nntrainer/formats/ini.h"

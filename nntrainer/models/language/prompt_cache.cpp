@@ -1,6 +1,6 @@
 #include "nntrainer/models/language/prompt_cache.h"
 
-#include "nntrainer/base/free_space.h"
+#include "nntrainer/base/file.h"
 #include "nntrainer/formats/gguf.h"
 #include "nntrainer/formats/ini.h"
 #include "nntrainer/models/checksum.h"
