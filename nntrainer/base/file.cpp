@@ -62,8 +62,8 @@ void InputFile::read(size_t offset, std::span<std::byte> into) const {
   }
 }
 
-std::string InputFile::read_all() const {
-  std::string text(bytes, '\0');
+std::string InputFile::read_start(size_t most) const {
+  std::string text(std::min(bytes, most), '\0');
   read(0, std::as_writable_bytes(std::span{text}));
   return text;
 }

@@ -25,7 +25,9 @@ public:
 
   /// Fills the whole of `into`.
   void read(size_t offset, std::span<std::byte> into) const;
-  std::string read_all() const;
+  /// The first `most` bytes, or all of a shorter file.
+  std::string read_start(size_t most) const;
+  std::string read_all() const { return read_start(bytes); }
 
 private:
   std::string name;
@@ -43,6 +45,8 @@ std::string read_text(const std::string &path);
 void release_pages(std::span<const std::byte> bytes, std::span<const std::byte> mapping);
 
 /// A file's bytes, paged in on demand. Writing to them changes a private copy, never the file.
+/// Touching a page that the file has since lost raises SIGBUS, so what is only read once is for
+/// InputFile.
 class MappedFile {
 public:
   explicit MappedFile(const std::string &path);

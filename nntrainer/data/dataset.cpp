@@ -27,8 +27,7 @@ bool is_text(std::string_view bytes) {
 
 /// Other programs call their tables of text .dat too. Floats are never all printable.
 bool starts_like_table(const InputFile &file) {
-  std::string start(std::min(file.size(), bytes_looked_at), '\0');
-  file.read(0, std::as_writable_bytes(std::span{start}));
+  const std::string start = file.read_start(bytes_looked_at);
   return std::ranges::count(start, '\n') > 1 && std::ranges::all_of(start, [](char c) {
            return (c >= ' ' && c <= '~') || c == '\t' || c == '\n' || c == '\r';
          });

@@ -4,6 +4,7 @@
 #include "nntrainer/data/unzip.h"
 #include "nntrainer/formats/npy.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace nntrainer {
@@ -84,19 +85,21 @@ private:
 };
 
 std::string fortran_to_row_major(const InputFile &file, const NpyHeader &header) {
+  constexpr size_t numbers_per_read = 8192;
   const size_t size = header.type.bytes();
   std::string numbers(array_bytes(header.axes, header.type), '\0');
-  std::vector<std::byte> part(std::min(numbers.size(), size << 16));
-  for (size_t from = 0; from < numbers.size(); from += size) {
-    if (from % part.size() == 0)
-      file.read(header.data_offset + from,
-                std::span{part}.first(std::min(part.size(), numbers.size() - from)));
-    size_t to = 0, rest = from / size;
+  std::vector<std::byte> stored;
+  for (size_t from = 0, count = numbers.size() / size; from < count; ++from) {
+    if (from % numbers_per_read == 0) {
+      stored.resize(std::min(numbers_per_read, count - from) * size);
+      file.read(header.data_offset + from * size, stored);
+    }
+    size_t to = 0, rest = from;
     for (size_t axis : header.axes) {
       to = to * axis + rest % axis;
       rest /= axis;
     }
-    std::memcpy(&numbers[to * size], &part[from % part.size()], size);
+    std::memcpy(&numbers[to * size], &stored[from % numbers_per_read * size], size);
   }
   return numbers;
 }

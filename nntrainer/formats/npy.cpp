@@ -90,8 +90,7 @@ NpyHeader parse_header(std::string_view start, size_t file_bytes) {
 } // namespace
 
 NpyHeader read_npy_header(const InputFile &file) {
-  std::string start(std::min(file.size(), length_offset + 4 + longest_header), '\0');
-  file.read(0, std::as_writable_bytes(std::span{start}));
+  const std::string start = file.read_start(length_offset + 4 + longest_header);
   return at_place(file.path() + ":", [&] { return parse_header(start, file.size()); });
 }
 

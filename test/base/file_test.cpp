@@ -36,6 +36,8 @@ TEST_F(File, InputIsReadAtOffsetsAndNoticesAShrink) {
   std::string part(3, ' ');
   file.read(7, std::as_writable_bytes(std::span{part}));
   EXPECT_EQ(part, "789");
+  EXPECT_EQ(file.read_start(2), "01");
+  EXPECT_EQ(file.read_start(11), "0123456789");
   fs::resize_file(path, 4);
   EXPECT_TRUE(fails_with([&] { file.read_all(); }, {path, "byte 4 is missing"}));
 }

@@ -81,15 +81,15 @@ TEST_F(ArrayFiles, FortranOrderIsPutRight) {
   EXPECT_EQ(read({"x.npy"}), (Samples{{0, 1, 2, 3, 4, 5}, {6, 7, 8, 9, 10, 11}}));
 }
 
-TEST_F(ArrayFiles, AFortranArrayMayBeLargerThanOneRead) {
-  format = {{input_of(1, 1, 2)}};
-  Floats stored(100'000);
-  std::iota(stored.begin(), stored.end(), 0.f);
-  folder.write("x.npy", npy_file("<f4", "(50000, 2)", bytes_of(stored), true));
-  Samples expected;
-  for (const float first : std::span{stored}.first(50'000))
-    expected.push_back({first, first + 50'000});
-  EXPECT_TRUE(read({"x.npy"}) == expected);
+TEST_F(ArrayFiles, FortranOrderIsPutRightAcrossReads) {
+  constexpr size_t width = 5000;
+  format = {{input_of(1, 1, width)}};
+  Floats stored;
+  Samples expected(2);
+  for (size_t i = 0; i < 2 * width; ++i)
+    expected[i % 2].push_back(stored.emplace_back(static_cast<float>(i)));
+  folder.write("x.npy", npy_file("<f4", "(2, 5000)", bytes_of(stored), true));
+  EXPECT_EQ(read({"x.npy"}), expected);
 }
 
 TEST_F(ArrayFiles, AxesAreFittedToTheInput) {

@@ -56,9 +56,7 @@ uint64_t checksum_of(const std::vector<TokenId> &tokens, std::span<const Tensor>
 
 /// Whether a file that cannot be parsed is empty, or starts as a cache does.
 bool was_a_cache(const std::string &path) {
-  const InputFile file{path};
-  std::string start(std::min<size_t>(file.size(), 128), ' ');
-  file.read(0, std::as_writable_bytes(std::span{start}));
+  const std::string start = InputFile{path}.read_start(128);
   return start.empty() || start.find(architecture) != std::string::npos;
 }
 

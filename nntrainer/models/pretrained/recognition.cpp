@@ -1,6 +1,5 @@
 #include "nntrainer/formats/gguf.h"
 #include "nntrainer/formats/gguf_types.h"
-#include "nntrainer/formats/tensor_file.h"
 #include "nntrainer/models/pretrained/pretrained.h"
 
 #include <filesystem>
@@ -16,7 +15,7 @@ bool is_folder(const std::string &path) {
 bool starts_as_gguf(const std::string &path) {
   std::error_code ignored;
   return std::filesystem::is_regular_file(path, ignored) &&
-         as_text(MappedFile{path}.bytes()).starts_with(gguf::magic);
+         InputFile{path}.read_start(gguf::magic.size()) == gguf::magic;
 }
 
 } // namespace

@@ -134,19 +134,20 @@ private:
 } // namespace
 
 JsonFile read_json_file(const std::string &path) {
-  const MappedFile mapped{path};
+  const InputFile input{path};
+  const std::string start = input.read_start(1024);
   JsonFile file;
   Builder builder{file};
   const bool is_json = at_place(path + ":", [&] {
-    refuse_failed_download(mapped.bytes());
-    if (mapped.bytes().size() > most_bytes)
-      fail("it has {} bytes, but the limit is {} MiB", mapped.bytes().size(), most_bytes >> 20);
-    // Pages read through the mapping would all count as resident memory.
+    refuse_failed_download(std::as_bytes(std::span{start}));
+    if (input.size() > most_bytes)
+      fail("it has {} bytes, but the limit is {} MiB", input.size(), most_bytes >> 20);
+    // As a stream, so that the text is never resident beside what is built from it.
     std::ifstream stream{path, std::ios::binary};
     return json::sax_parse(stream, &builder);
   });
   if (!is_json) {
-    require_utf8(as_text(mapped.bytes()), path);
+    require_utf8(input.read_all(), path);
     fail("{}: the file is cut short, or not JSON: {}", path, builder.syntax_error);
   }
   if (!file.root.is_object())
