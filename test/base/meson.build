@@ -10,5 +10,6 @@ test_programs += {
     'real_text_test.cpp',
     'text_test.cpp',
     'thread_pool_test.cpp',
+    'utf8_test.cpp',
   ),
 }
