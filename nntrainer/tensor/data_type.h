@@ -6,8 +6,8 @@
 
 namespace nntrainer {
 
-/// The quantised types are ggml's, byte for byte. Q8_K is for activations, and the types after it
-/// can be read but not written.
+/// The quantised types are ggml's, byte for byte. No weight is of Q8_K, which only `convert`
+/// takes, and the types after it can be read but not written.
 enum class DataType : uint8_t {
   FP32,
   U8,

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace nntrainer::ops {
 namespace {
@@ -63,7 +64,8 @@ public:
         heads{in.query.size(2)}, key_heads{in.key.size(2)}, group{heads / key_heads},
         head_size{in.query.size(3)}, width{padded_width(head_size)},
         first{first_seen(position, options.window)}, count{position + 1 - first},
-        parts{std::min(even_parts(cpu, key_heads), divide_up(count, keys_worth_a_part))} {}
+        parts{std::min(cpu.threads() / std::gcd(cpu.threads(), key_heads),
+                       divide_up(count, keys_worth_a_part))} {}
 
   void attend(const Tensor &y) const {
     cpu.parallel_for(key_heads * parts,

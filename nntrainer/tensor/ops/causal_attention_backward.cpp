@@ -1,4 +1,5 @@
 #include "nntrainer/tensor/ops/causal_attention.h"
+#include "nntrainer/tensor/ops/matmul_blocks.h"
 #include "nntrainer/tensor/ops/query_block.h"
 #include "nntrainer/tensor/ops/reduce.h"
 
@@ -18,8 +19,7 @@ size_t thread_room(size_t head_size) {
 /// All blocks of a head add to the gradients of its keys and values, so they run on one thread.
 /// Few heads are cut into parts, each of which has sums of its own.
 size_t parts_of_a_head(const Cpu &cpu, const Shape &key) {
-  const size_t jobs = key[0] * key[2];
-  return jobs >= 4 * cpu.threads() ? 1 : std::min<size_t>(even_parts(cpu, jobs), 8);
+  return std::min<size_t>(parts_for_each(key[0] * key[2], cpu.threads()), 8);
 }
 
 struct Backward {

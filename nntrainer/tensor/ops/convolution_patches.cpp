@@ -89,10 +89,11 @@ void filter_block(Cpu &cpu, const Filtering &job, const PackedFilter &packed,
           packed.multiplier.words(tap * packed.sources + part.channels.begin) * packed.width;
     }
     if (index + 1 >= parts.count()) {
-      block.bias = job.fused(channel).bias;
-      block.relu = job.fused(channel).relu;
-      block.ceiling = job.fused(channel).ceiling;
-      block.scale = job.fused(channel).scale;
+      const BiasAndRelu fused = job.fused(channel);
+      block.bias = fused.bias;
+      block.relu = fused.relu;
+      block.ceiling = fused.ceiling;
+      block.scale = fused.scale;
     }
     packed.multiplier.multiply(block);
   }

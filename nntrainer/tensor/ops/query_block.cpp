@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 namespace nntrainer::ops::causal {
 
@@ -25,10 +24,6 @@ void start_softmax(const Tensor &sinks, size_t head, float &largest, float &sum)
     largest = sinks(head) * log2_e;
     sum = 1;
   }
-}
-
-size_t even_parts(const Cpu &cpu, size_t jobs) {
-  return cpu.threads() / std::gcd(cpu.threads(), jobs);
 }
 
 size_t QueryBlock::count(const CausalInputs &in) {

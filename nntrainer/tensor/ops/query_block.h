@@ -28,9 +28,6 @@ void start_softmax(const Tensor &sinks, size_t head, float &largest, float &sum)
 /// What turns weights into probabilities. A query with nothing to see gets zeros.
 constexpr float share_of(float sum) { return sum == 0 ? 0 : 1 / sum; }
 
-/// Into how many parts to cut each of `jobs` equal jobs, so that all threads get as much.
-size_t even_parts(const Cpu &cpu, size_t jobs);
-
 /// Hands out consecutive pieces of scratch.
 class Pieces {
 public:
