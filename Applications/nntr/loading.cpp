@@ -2,7 +2,7 @@
 
 #include "console.h"
 #include "json.h"
-#include "nntrainer/base/free_space.h"
+#include "nntrainer/base/file.h"
 #include "nntrainer/base/text.h"
 #include "text.h"
 

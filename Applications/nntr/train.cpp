@@ -3,7 +3,6 @@
 #include "json.h"
 #include "loading.h"
 #include "nntrainer/base/file.h"
-#include "nntrainer/base/free_space.h"
 #include "nntrainer/base/text.h"
 #include "profile.h"
 #include "progress.h"
