@@ -43,7 +43,8 @@ foreach name, entry : libraries
   shared = shared_library(
     entry['library'],
     objects: static.extract_all_objects(recursive: false),
-    dependencies: [required['shared'], entry['dependencies']],
+    # libnntrainer.so does not export nntrainer/base, so the others link what they use of it.
+    dependencies: [required['shared'], entry['dependencies'], engine_dep],
     link_args: '-Wl,--version-script=' + meson.current_build_dir() / name + '.map',
     link_depends: exports,
     soversion: entry['soversion'],

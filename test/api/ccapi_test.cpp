@@ -3,7 +3,10 @@
 
 #include <gmock/gmock.h>
 #include <model.h>
+#include <sys/resource.h>
 
+#include <csignal>
+#include <filesystem>
 #include <sstream>
 
 namespace ml::train {
@@ -264,6 +267,29 @@ TEST_F(Toy, SavedModelsComeBack) {
   start(*whole);
   EXPECT_THAT(outputs_of(*whole), testing::Pointwise(testing::FloatEq(), outputs_of(*model)));
   EXPECT_THAT(whole->getInputDimension(), ElementsAre(TensorDim(3, 1, 1, 4)));
+}
+
+using ToyDeathTest = Toy;
+
+TEST_F(ToyDeathTest, AKillWhileSavingLeavesNoIniFile) {
+  layer_of(*model, "hidden")->setProperty({"unit=1000"});
+  model->setProperty({"threads=1"});
+  start(*model);
+  const std::string ini = folder.path("toy.ini");
+  const auto check = [&](ModelFormat format, rlim_t bytes_until_kill) {
+    const auto save = [&] {
+      const rlimit limit{bytes_until_kill, bytes_until_kill};
+      setrlimit(RLIMIT_FSIZE, &limit);
+      std::signal(SIGXFSZ, [](int) { std::raise(SIGKILL); });
+      model->save(ini, format);
+    };
+    EXPECT_EXIT(save(), testing::KilledBySignal(SIGKILL), "");
+    EXPECT_FALSE(std::filesystem::exists(ini));
+    model->save(ini, format);
+    EXPECT_TRUE(std::filesystem::remove(ini));
+  };
+  check(ModelFormat::MODEL_FORMAT_INI, 20);
+  check(ModelFormat::MODEL_FORMAT_INI_WITH_BIN, 4096); // enough for the description alone
 }
 
 TEST_F(Toy, ABadFileLeavesTheModelAsItWas) {

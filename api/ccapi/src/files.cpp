@@ -1,7 +1,9 @@
 #include "api/ccapi/src/access.h"
 #include "api/ccapi/src/network.h"
+#include "nntrainer/base/file.h"
 
-#include <cstdio>
+#include <sys/stat.h>
+
 #include <filesystem>
 
 namespace ml::train {
@@ -12,16 +14,24 @@ using ccapi::refuse;
 
 namespace {
 
-void write_new_file(const std::string &path, const std::string &text) {
-  std::FILE *file = std::fopen(path.c_str(), "wxe");
-  if (!file)
-    ccapi::fail_to_open(path, errno);
-  const bool is_written = std::fwrite(text.data(), 1, text.size(), file) == text.size();
-  if (std::fclose(file) != 0 || !is_written) {
-    const int cause = errno;
-    std::remove(path.c_str());
-    throw std::system_error{cause, std::generic_category(), path};
-  }
+/// As in nntrainer, an INI file replaces nothing.
+void check_absent(const std::string &path) {
+  struct stat status {};
+  if (const int cause = lstat(path.c_str(), &status) == 0 ? EEXIST : errno; cause != ENOENT)
+    ccapi::fail_to_open(path, cause);
+}
+
+/// The file appears last, so that it never names weights that are not whole.
+void save_with_weights(nntr::Model &model, nntr::Description description, const std::string &path) {
+  const fs::path weights = fs::path{path}.replace_extension(".bin");
+  if (weights == path)
+    refuse("{}: this name is that of the weights; name the .ini file", path);
+  check_absent(path);
+  description.set("model", {{"save_path", weights.filename()}});
+  nntrainer::AtomicFile file{path};
+  file.write(description.ini());
+  model.save(weights);
+  file.commit();
 }
 
 [[noreturn]] void refuse_format() {
@@ -43,23 +53,14 @@ void Model::save(const std::string &path, ModelFormat format) {
   case ModelFormat::MODEL_FORMAT_ONNX:
     model.save(path, {.format = "onnx"});
     return;
-  case ModelFormat::MODEL_FORMAT_INI:
-    return write_new_file(path, state->blueprint.describe_with_data().ini());
-  case ModelFormat::MODEL_FORMAT_INI_WITH_BIN: {
-    const fs::path weights = fs::path{path}.replace_extension(".bin");
-    if (weights == path)
-      refuse("{}: this name is that of the weights; name the .ini file", path);
-    nntr::Description description = state->blueprint.describe_with_data();
-    description.set("model", {{"save_path", weights.filename()}});
-    write_new_file(path, description.ini());
-    try {
-      model.save(weights);
-    } catch (...) {
-      std::remove(path.c_str());
-      throw;
-    }
-    return;
+  case ModelFormat::MODEL_FORMAT_INI: {
+    check_absent(path);
+    nntrainer::AtomicFile file{path};
+    file.write(state->blueprint.describe_with_data().ini());
+    return file.commit();
   }
+  case ModelFormat::MODEL_FORMAT_INI_WITH_BIN:
+    return save_with_weights(model, state->blueprint.describe_with_data(), path);
   default:
     refuse_format();
   }
@@ -76,16 +77,8 @@ void Model::load(const std::string &path, ModelFormat format) {
   case ModelFormat::MODEL_FORMAT_INI:
   case ModelFormat::MODEL_FORMAT_ONNX:
     return state->read(path);
-  case ModelFormat::MODEL_FORMAT_INI_WITH_BIN: {
-    check_access(path, R_OK);
-    const std::string weights = ccapi::as_refusal(
-        [&] { return nntr::Description::load(path).settings("model")["save_path"]; });
-    if (!weights.empty())
-      check_access(weights, R_OK);
-    state->read(path);
-    state->weights_path = weights;
-    return;
-  }
+  case ModelFormat::MODEL_FORMAT_INI_WITH_BIN:
+    return state->read(path, true);
   default:
     refuse_format();
   }

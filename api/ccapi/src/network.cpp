@@ -1,8 +1,8 @@
 #include "api/ccapi/src/network.h"
 
 #include "api/ccapi/src/access.h"
+#include "nntrainer/base/file.h"
 
-#include <filesystem>
 #include <utility>
 
 namespace ccapi {
@@ -47,17 +47,23 @@ Network::~Network() {
     Layer::State::of(*layer).network = nullptr;
 }
 
-void Network::read(const std::string &path) {
+void Network::read(const std::string &path, bool names_weights) {
   if (is_from_file || stage != Stage::Described)
     refuse("{}: a model reads one description, before it is compiled", path);
   check_access(path, R_OK);
-  as_refusal([&] {
-    if (lower_case(std::filesystem::path{path}.extension()) == ".ini")
-      return blueprint.take_in(checked(nntr::Description::load(path, options.on_warning)));
-    replace_model(nntr::Model::load(path, options));
+  if (names_weights || nntrainer::extension_of(path) == ".ini") {
+    const nntr::Description description =
+        as_refusal([&] { return checked(nntr::Description::load(path, options.on_warning)); });
+    const std::string weights = names_weights ? description.settings("model")["save_path"] : "";
+    if (!weights.empty())
+      check_access(weights, R_OK);
+    blueprint.take_in(description);
+    weights_path = weights;
+  } else {
+    replace_model(as_refusal([&] { return nntr::Model::load(path, options); }));
     source = path;
     blueprint.take_in(model->description());
-  });
+  }
   is_from_file = true;
   adopt_layers();
 }
@@ -245,7 +251,7 @@ int Network::report(int code, std::string message) {
 }
 
 std::string weight_format(const std::string &path) {
-  const std::string extension = lower_case(std::filesystem::path{path}.extension());
+  const std::string extension = nntrainer::extension_of(path);
   return extension == ".gguf" || extension == ".safetensors" ? "" : "bin";
 }
 

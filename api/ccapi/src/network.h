@@ -26,7 +26,8 @@ public:
 
   // Each of these changes nothing if it throws.
 
-  void read(const std::string &path);
+  /// With `names_weights` it is an INI file, whose `save_path` is loaded at initialization.
+  void read(const std::string &path, bool names_weights = false);
   void copy_from(const Network &other);
   void add(const std::shared_ptr<Layer> &layer);
   /// Keys of [Model], and options of loading.
@@ -62,8 +63,6 @@ public:
   Stage stage = Stage::Described;
   bool is_from_file = false, is_for_inference = false, is_training = false;
   std::atomic<bool> is_cancelled = false;
-  /// Loaded at initialization.
-  std::string weights_path;
   std::function<void(const std::string &)> on_warning;
   std::string last_error;
 
@@ -81,6 +80,8 @@ private:
   nntr::LoadOptions options;
   /// The file that brought the weights too, if one did.
   std::string source;
+  /// Loaded at initialization.
+  std::string weights_path;
   std::optional<nntr::Model> model;
   /// Lets `cancel` look at the model from another thread.
   std::mutex replacing;
