@@ -1,6 +1,7 @@
 #pragma once
 
 #include "nntr/description.h"
+#include "nntrainer/base/text.h"
 
 #include <fmt/core.h>
 
@@ -11,6 +12,8 @@
 
 // Reading `key=value` strings. It is all inline, as the C API's library uses it too.
 namespace ccapi {
+
+using nntrainer::lower_case;
 
 template <class... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> format, Args &&...args) {
@@ -26,12 +29,6 @@ template <class Action> decltype(auto) as_refusal(Action &&action) {
   }
 }
 
-inline std::string lower_case(std::string text) {
-  for (char &c : text)
-    c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return text;
-}
-
 inline std::vector<std::string> split(const std::string &text, char separator) {
   std::vector<std::string> parts;
   std::istringstream in{text};
@@ -40,12 +37,8 @@ inline std::vector<std::string> split(const std::string &text, char separator) {
   return parts;
 }
 
-/// nntrainer drops all spaces and brackets. Here a path keeps those within it.
-inline std::string tidied(std::string text, bool is_path = false) {
-  if (is_path) {
-    text.erase(text.find_last_not_of(' ') + 1);
-    return text.erase(0, text.find_first_not_of(' '));
-  }
+/// nntrainer drops all spaces and brackets.
+inline std::string tidied(std::string text) {
   std::erase_if(text, [](char c) { return c == ' ' || c == '[' || c == ']'; });
   return text;
 }
@@ -56,10 +49,12 @@ inline nntr::Settings parse(const std::vector<std::string> &properties) {
     for (const std::string &property : split(group, '|')) {
       const size_t equals = property.find('=');
       const std::string key = lower_case(tidied(property.substr(0, equals)));
-      if (equals != property.npos)
-        settings[key] = tidied(property.substr(equals + 1), key.ends_with("path"));
-      if (key.empty() || equals == property.npos || settings[key].empty())
+      std::string value = equals == property.npos ? "" : property.substr(equals + 1);
+      // A path keeps the spaces and brackets within it.
+      value = key.ends_with("path") ? std::string{nntrainer::trim(value, " ")} : tidied(value);
+      if (key.empty() || value.empty())
         refuse("a property is key=value, and \"{}\" is not", property);
+      settings[key] = std::move(value);
     }
   return settings;
 }

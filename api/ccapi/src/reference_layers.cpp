@@ -1,8 +1,7 @@
 #include "api/ccapi/src/reference_layers.h"
 
 #include "api/ccapi/src/parts.h"
-
-#include <set>
+#include "nntrainer/base/reachable.h"
 
 namespace ccapi {
 
@@ -87,21 +86,15 @@ Nodes nodes_of(const std::vector<std::shared_ptr<Layer>> &layers, const Connecti
 
 /// Keeps the nodes that can be reached from `origins`, along the connections or against them.
 void keep_reachable(Nodes &nodes, const Connections &origins, bool forwards) {
-  std::multimap<std::string, std::string> next;
+  nntrainer::NameLinks links;
   for (const Node &node : nodes)
     for (const Connection &input : node.inputs)
-      next.insert(forwards ? std::pair{input.name, node.name} : std::pair{node.name, input.name});
+      links.insert(forwards ? std::pair{input.name, node.name} : std::pair{node.name, input.name});
 
-  std::set<std::string> reached;
-  std::vector<std::string> waiting;
+  nntrainer::NameSet reached;
   for (const Connection &origin : origins)
-    waiting.push_back(node_named(nodes, origin.name).name);
-  while (!waiting.empty()) {
-    const auto [name, is_new] = reached.insert(waiting.back());
-    waiting.pop_back();
-    for (auto [edge, end] = next.equal_range(*name); is_new && edge != end; ++edge)
-      waiting.push_back(edge->second);
-  }
+    reached.insert(node_named(nodes, origin.name).name);
+  reached = nntrainer::all_reached(links, std::move(reached));
   std::erase_if(nodes, [&](const Node &node) { return !reached.contains(node.name); });
 }
 
@@ -121,8 +114,9 @@ public:
       : part{std::move(part)}, steps{take<size_t>(settings, "unroll_for").value_or(1)},
         fed{take_connections(settings, "recurrent_input")},
         feeding{take_connections(settings, "recurrent_output")},
-        sequences{take_connections(settings, "as_sequence")},
-        stepped{take_connections(settings, "input_is_sequence")} {
+        sequences{take_connections(settings, "as_sequence")} {
+    for (const Connection &input : take_connections(settings, "input_is_sequence"))
+      stepped.insert(input.name);
     take<bool>(settings, "dynamic_time_seq");
     refuse_rest(settings, "a recurrent part",
                 "unroll_for, recurrent_input, recurrent_output, as_sequence and input_is_sequence");
@@ -133,7 +127,7 @@ public:
     for (const Connection &output : feeding)
       node_named(this->part, output.name);
     for (const Node &node : this->part)
-      stepped.emplace_back(node.name, 0);
+      stepped.insert(node.name);
   }
 
   Nodes ending_in(const Connections &ends) const {
@@ -169,7 +163,7 @@ private:
     Nodes nodes = part;
     for (Node &node : nodes)
       for (Connection &input : node.inputs)
-        if (names(stepped, input.name))
+        if (stepped.contains(input.name))
           input = at_step(input, step);
     for (size_t i = 0; step > 0 && i < fed.size(); ++i)
       feed(nodes, fed[i], at_step(feeding[i], step - 1));
@@ -198,7 +192,7 @@ private:
   void share_weights(Nodes &nodes) const {
     std::map<std::string, std::string> owners;
     for (Node &node : nodes)
-      if (names(stepped, node.shared_from)) {
+      if (stepped.contains(node.shared_from)) {
         const auto [owner, is_first] = owners.emplace(node.shared_from, node.name);
         node.shared_from = is_first ? "" : owner->second;
       }
@@ -208,7 +202,7 @@ private:
   size_t steps;
   Connections fed, feeding, sequences;
   /// The layers that have a copy for each step: those of the part, and inputs that are sequences.
-  Connections stepped;
+  nntrainer::NameSet stepped;
 };
 
 std::shared_ptr<Layer> layer_of(Node node, const std::string &scope, const Connections &outside) {
