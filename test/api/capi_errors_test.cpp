@@ -1,3 +1,4 @@
+#include "nntrainer/base/sanitizers.h"
 #include "test/api/capi_toy.h"
 
 #include <malloc.h>
@@ -114,6 +115,9 @@ TEST(CApiErrors, CallsInTheWrongOrder) { calls_in_the_wrong_order(); }
 TEST(CApiErrors, ACallbackThatFails) { a_callback_that_fails(); }
 
 TEST(CApiErrors, NoneOfThemLeaks) {
+#if NNTR_HAS_ASAN || NNTR_HAS_TSAN
+  GTEST_SKIP() << "a sanitizer has its own allocator, which mallinfo2 does not count";
+#endif
   const auto bytes_after = [](int rounds) {
     while (rounds-- > 0) {
       null_and_dead_handles();
@@ -169,6 +173,34 @@ TEST(CApiErrors, WhatIsHandedOverComesBackWhenItIsReplaced) {
   ASSERT_TRUE(ok(ml_train_layer_set_property(twin, "name=out", NULL)));
   EXPECT_TRUE(failed(ml_train_model_add_layer(toy.model, twin), invalid, "already has"));
   EXPECT_TRUE(ok(ml_train_layer_destroy(twin)));
+}
+
+TEST(CApiErrors, AnEnumMayHoldAnyNumber) {
+  const CToy toy;
+  ASSERT_TRUE(ok(ml_train_model_compile(toy.model, NULL)));
+  const std::string file = toy.folder.path("a");
+  void *out = nullptr;
+  char *text = nullptr;
+  for (const int number : {-1, 5000}) {
+    const std::function<int()> calls[] = {
+        [&] { return ml_train_layer_create(&out, ml_train_layer_type_e(number)); },
+        [&] { return ml_train_optimizer_create(&out, ml_train_optimizer_type_e(number)); },
+        [&] { return ml_train_lr_scheduler_create(&out, ml_train_lr_scheduler_type_e(number)); },
+        [&] {
+          return ml_train_model_get_summary(toy.model, ml_train_summary_type_e(number), &text);
+        },
+    };
+    for (const auto &call : calls)
+      EXPECT_TRUE(failed(call(), invalid, std::to_string(number))) << "call " << &call - calls;
+    for (const auto call : {ml_train_model_save, ml_train_model_load})
+      EXPECT_TRUE(failed(call(toy.model, file.c_str(), ml_train_model_format_e(number)), invalid,
+                         "formats"));
+    EXPECT_TRUE(failed(ml_train_dataset_add_file(toy.dataset, ml_train_dataset_mode_e(number), "."),
+                       invalid, "mode"));
+    EXPECT_TRUE(failed(
+        ml_train_dataset_set_property_for_mode(toy.dataset, ml_train_dataset_mode_e(number), NULL),
+        invalid, "mode"));
+  }
 }
 
 TEST(CApiErrors, BadValuesAndFilesAreNamed) {

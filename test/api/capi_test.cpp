@@ -124,6 +124,26 @@ TEST(CApi, ShapesAndWeightsAreReadAndSet) {
   EXPECT_EQ(first_of(data), std::vector(6, 0.5f));
 }
 
+TEST(CApi, ShapesFollowTheModelsChanges) {
+  const CToy toy;
+  const auto inputs = [&] {
+    ml_tensors_info_h info = nullptr;
+    EXPECT_TRUE(ok(ml_train_model_get_input_tensors_info(toy.model, &info)));
+    return described(info);
+  };
+  ASSERT_TRUE(ok(ml_train_model_compile(toy.model, NULL)));
+  EXPECT_THAT(inputs(), ElementsAre("hidden 8:1:1:4"));
+  ASSERT_TRUE(ok(ml_train_model_run(toy.model, "batch_size=5", NULL)));
+  EXPECT_THAT(inputs(), ElementsAre("hidden 5:1:1:4"));
+
+  ml_train_layer_h hidden, again;
+  ASSERT_TRUE(ok(ml_train_model_get_layer(toy.model, "hidden", &hidden)));
+  ASSERT_TRUE(ok(ml_train_model_get_layer(toy.model, "hidden", &again)));
+  EXPECT_EQ(again, hidden);
+  ASSERT_TRUE(ok(ml_train_layer_set_property(hidden, "input_shape=1:3:4", NULL)));
+  EXPECT_THAT(inputs(), ElementsAre("hidden 5:1:3:4"));
+}
+
 TEST(CApi, ASavedModelOpensReadyToRun) {
   CToy toy;
   const std::string file = toy.folder.path("toy.gguf"),
@@ -213,6 +233,15 @@ TEST(CApi, ALanguageModelGeneratesAndLearns) {
                                      "max_tokens=12|temperature=0", NULL)));
   EXPECT_EQ(taken(answer), own.chat(std::vector<nntr::Message>{{"user", "hello"}}, greedy).text);
 
+  const auto weights_of_query = [&] {
+    ml_tensors_data_h data = nullptr;
+    ml_tensors_info_h info = nullptr;
+    EXPECT_TRUE(ok(ml_train_model_get_weight(model, "blk.0.attn_q", &data, &info)));
+    EXPECT_TRUE(ok(ml_tensors_data_destroy(data)));
+    return described(info).size();
+  };
+  EXPECT_EQ(weights_of_query(), 1);
+
   const std::string samples = source_path("test/fixtures/lora/samples.jsonl"),
                     adapter = folder.path("a.gguf");
   std::vector<double> losses;
@@ -226,8 +255,10 @@ TEST(CApi, ALanguageModelGeneratesAndLearns) {
   EXPECT_LT(losses.back(), losses.front());
   const std::string after = continued();
   EXPECT_NE(after, before);
+  EXPECT_EQ(weights_of_query(), 3);
   ASSERT_TRUE(ok(ml_train_model_use_adapter(model, nullptr)));
   EXPECT_EQ(continued(), before);
+  EXPECT_EQ(weights_of_query(), 1);
   ASSERT_TRUE(ok(ml_train_model_use_adapter(model, adapter.c_str())));
   EXPECT_EQ(continued(), after);
 

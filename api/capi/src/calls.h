@@ -4,6 +4,7 @@
 #include "common.h"
 #include "nntrainer.h"
 
+#include <bit>
 #include <cstdarg>
 #include <functional>
 
@@ -38,6 +39,9 @@ template <class T> T *given(T *pointer, const char *what) {
     refuse("{} is NULL", what);
   return pointer;
 }
+
+/// C may pass any number as an enum, and C++ may not read one that lies beyond its enumerators.
+template <class Enum> int number_in(const Enum &given) { return std::bit_cast<int>(given); }
 
 /// For the caller to `free`.
 char *allocated_copy(const std::string &text);

@@ -10,7 +10,7 @@ using Source = std::shared_ptr<train::Dataset>;
 struct Dataset : Object {
   static constexpr auto kind = "data set";
 
-  Source &of(ml_train_dataset_mode_e mode) {
+  Source &of(int mode) {
     if (static_cast<size_t>(mode) >= sources.size())
       refuse("a data set's mode is TRAIN, VALID or TEST");
     return sources[mode];
@@ -44,7 +44,7 @@ template <class T> std::shared_ptr<Dataset> dataset_of(T training, T validation,
   return dataset;
 }
 
-void add(ml_train_dataset_h handle, ml_train_dataset_mode_e mode, const Source &source) {
+void add(ml_train_dataset_h handle, int mode, const Source &source) {
   use<Dataset>(handle, [&](Dataset &dataset) {
     dataset.of(mode) = source;
     if (dataset.owner)
@@ -71,7 +71,7 @@ Properties dataset_properties_in(va_list &arguments) {
   };
 }
 
-void set(ml_train_dataset_h handle, ml_train_dataset_mode_e mode, const Properties &properties) {
+void set(ml_train_dataset_h handle, int mode, const Properties &properties) {
   use<Dataset>(handle, [&](Dataset &dataset) {
     if (!dataset.of(mode))
       refuse("the data set has no source for this mode; add a file or a generator first");
@@ -108,12 +108,12 @@ int ml_train_dataset_create_with_file(ml_train_dataset_h *dataset, const char *t
 
 int ml_train_dataset_add_generator(ml_train_dataset_h dataset, ml_train_dataset_mode_e mode,
                                    ml_train_datagen_cb cb, void *user_data) {
-  return guarded([&] { add(dataset, mode, source_of(cb, user_data)); });
+  return guarded([&] { add(dataset, number_in(mode), source_of(cb, user_data)); });
 }
 
 int ml_train_dataset_add_file(ml_train_dataset_h dataset, ml_train_dataset_mode_e mode,
                               const char *file) {
-  return guarded([&] { add(dataset, mode, source_of(file)); });
+  return guarded([&] { add(dataset, number_in(mode), source_of(file)); });
 }
 
 int ml_train_dataset_set_property(ml_train_dataset_h dataset, ...) {
@@ -125,7 +125,7 @@ int ml_train_dataset_set_property(ml_train_dataset_h dataset, ...) {
 #pragma GCC diagnostic ignored "-Wvarargs"
 int ml_train_dataset_set_property_for_mode(ml_train_dataset_h dataset, ml_train_dataset_mode_e mode,
                                            ...) {
-  RETURN_GUARDED_VARIADIC(mode, set(dataset, mode, dataset_properties_in(arguments)));
+  RETURN_GUARDED_VARIADIC(mode, set(dataset, number_in(mode), dataset_properties_in(arguments)));
 }
 #pragma GCC diagnostic pop
 
@@ -133,7 +133,8 @@ int ml_train_dataset_set_property_for_mode_with_single_param(ml_train_dataset_h 
                                                              ml_train_dataset_mode_e mode,
                                                              const char *properties) {
   return guarded([&] {
-    set(dataset, mode, [&] { return PropertyList{without_address(properties ? properties : "")}; });
+    set(dataset, number_in(mode),
+        [&] { return PropertyList{without_address(properties ? properties : "")}; });
   });
 }
 

@@ -31,7 +31,7 @@ nntr::GenerateOptions generate_options(const PropertyList &properties) {
 
 template <class Generate>
 void give(ml_train_model_h handle, const Reply &reply, Generate &&generate) {
-  use_natively(handle, [&](nntr::Model &model) {
+  use_natively(handle, [&](Model &, nntr::Model &model) {
     nntr::GenerateOptions options = generate_options(reply.properties());
     bool is_enough = false;
     options.should_stop = [&] { return is_enough; };
@@ -82,7 +82,8 @@ nntr::FinetuneOptions finetune_options(const PropertyList &properties) {
 
 void finetune(ml_train_model_h handle, const char *train_path, const char *adapter_path,
               ml_train_step_cb cb, void *user_data, const Properties &properties) {
-  use_natively(handle, [&](nntr::Model &model) {
+  use_natively(handle, [&](Model &object, nntr::Model &model) {
+    object.forget_summary();
     nntr::FinetuneOptions options = finetune_options(properties());
     options.train = given(train_path, "the path of the data");
     options.out = adapter_path ? adapter_path : "";
@@ -119,7 +120,9 @@ int ml_train_model_finetune(ml_train_model_h model, const char *train_path,
 
 int ml_train_model_use_adapter(ml_train_model_h model, const char *adapter_path) {
   return guarded([&] {
-    use_natively(
-        model, [&](nntr::Model &native) { native.use_adapter(adapter_path ? adapter_path : ""); });
+    use_natively(model, [&](Model &object, nntr::Model &native) {
+      object.forget_summary();
+      native.use_adapter(adapter_path ? adapter_path : "");
+    });
   });
 }

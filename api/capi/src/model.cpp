@@ -16,7 +16,10 @@ void compile(ml_train_model_h handle, const Properties &properties) {
 }
 
 void run(ml_train_model_h handle, const Properties &properties) {
-  use<Model>(handle, [&](Model &object) { object.check(object.model.train(properties())); });
+  use<Model>(handle, [&](Model &object) {
+    object.forget_summary();
+    object.check(object.model.train(properties()));
+  });
 }
 
 std::shared_ptr<Model> read(const char *path, const PropertyList &properties) {
@@ -93,6 +96,7 @@ int ml_train_model_add_layer(ml_train_model_h model, ml_train_layer_h layer) {
       refuse("the model already has a layer called {}", added.part->getName());
     owner.check(owner.model.addLayer(added.part));
     claim.attach(owner, added);
+    owner.layer_handles[added.part.get()] = layer;
   });
 }
 
@@ -104,14 +108,13 @@ int ml_train_model_get_layer(ml_train_model_h model, const char *layer_name,
     given(layer, "the place for the handle");
     std::shared_ptr<ml::train::Layer> found;
     owner.check(owner.model.getLayer(layer_name, &found));
-    for (Object *part : owner.parts)
-      if (const auto *known = dynamic_cast<Layer *>(part); known && known->part == found) {
-        *layer = known->handle;
-        return;
-      }
-    const auto object = std::make_shared<Layer>(found);
-    *layer = issue(object);
-    claim.attach(owner, *object);
+    void *&handle = owner.layer_handles[found.get()];
+    if (!handle) {
+      const auto object = std::make_shared<Layer>(found);
+      handle = issue(object);
+      claim.attach(owner, *object);
+    }
+    *layer = handle;
   });
 }
 
@@ -130,6 +133,9 @@ int ml_train_model_get_summary(ml_train_model_h model, ml_train_summary_type_e v
   return guarded([&] {
     use<Model>(model, [&](Model &object) {
       given(summary, "the place for the summary");
+      if (const int kind = number_in(verbosity);
+          kind < 0 || kind > ML_TRAIN_SUMMARY_MODEL_VALID_ACCURACY)
+        refuse("there is no summary of kind {}", kind);
       std::ostringstream text;
       object.model.summarize(text, verbosity);
       *summary = allocated_copy(text.str());
@@ -141,7 +147,7 @@ int ml_train_model_save(ml_train_model_h model, const char *file_path,
                         ml_train_model_format_e format) {
   return guarded([&] {
     use<Model>(model, [&](Model &object) {
-      object.model.save(given(file_path, "the path"), static_cast<ModelFormat>(format));
+      object.model.save(given(file_path, "the path"), static_cast<ModelFormat>(number_in(format)));
     });
   });
 }
@@ -150,7 +156,7 @@ int ml_train_model_load(ml_train_model_h model, const char *file_path,
                         ml_train_model_format_e format) {
   return guarded([&] {
     use<Model>(model, [&](Model &object) {
-      object.model.load(given(file_path, "the path"), static_cast<ModelFormat>(format));
+      object.model.load(given(file_path, "the path"), static_cast<ModelFormat>(number_in(format)));
     });
   });
 }

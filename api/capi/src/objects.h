@@ -4,6 +4,8 @@
 #include "model.h"
 #include "nntr/model.h"
 
+#include <unordered_map>
+
 namespace capi {
 
 struct Model : Object {
@@ -16,7 +18,20 @@ struct Model : Object {
       throw Failure{status, model.getLastError()};
   }
 
+  /// Kept, since a summary plans all memory, which takes longer than a small inference.
+  const nntr::Summary &summary() {
+    if (!kept_summary)
+      kept_summary = model.native().summary();
+    return *kept_summary;
+  }
+  /// Before whatever may change the batch size, a shape or the list of weights.
+  void forget_summary() { kept_summary.reset(); }
+
   ml::train::Model model;
+  std::unordered_map<const ml::train::Layer *, void *> layer_handles;
+
+private:
+  std::optional<nntr::Summary> kept_summary;
 };
 
 template <class T> struct Part : Object {
@@ -44,7 +59,7 @@ struct Scheduler : Part<ml::train::LearningRateScheduler> {
 template <class Body> void use_natively(ml_train_model_h handle, Body &&body) {
   use<Model>(handle, [&](Model &object) {
     try {
-      body(object.model.native());
+      body(object, object.model.native());
     } catch (const nntr::Cancelled &) {
       throw;
     } catch (const std::runtime_error &error) {

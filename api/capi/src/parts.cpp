@@ -6,14 +6,19 @@ namespace train = ml::train;
 namespace {
 
 template <class T> void set(void *handle, const Properties &properties) {
-  use<T>(handle, [&](T &object) { object.part->setProperty(properties()); });
+  use<T>(handle, [&](T &object) {
+    if (auto *owner = dynamic_cast<Model *>(object.owner))
+      owner->forget_summary();
+    object.part->setProperty(properties());
+  });
 }
 
 } // namespace
 
 int ml_train_layer_create(ml_train_layer_h *layer, ml_train_layer_type_e type) {
   return create(layer, [&] {
-    return std::make_shared<Layer>(train::createLayer(static_cast<train::LayerType>(type)));
+    return std::make_shared<Layer>(
+        train::createLayer(static_cast<train::LayerType>(number_in(type))));
   });
 }
 
@@ -30,7 +35,7 @@ int ml_train_layer_destroy(ml_train_layer_h layer) { return destroy<Layer>(layer
 int ml_train_optimizer_create(ml_train_optimizer_h *optimizer, ml_train_optimizer_type_e type) {
   return create(optimizer, [&] {
     return std::make_shared<Optimizer>(
-        train::createOptimizer(static_cast<train::OptimizerType>(type)));
+        train::createOptimizer(static_cast<train::OptimizerType>(number_in(type))));
   });
 }
 
@@ -61,8 +66,8 @@ int ml_train_optimizer_destroy(ml_train_optimizer_h optimizer) {
 int ml_train_lr_scheduler_create(ml_train_lr_scheduler_h *lr_scheduler,
                                  ml_train_lr_scheduler_type_e type) {
   return create(lr_scheduler, [&] {
-    return std::make_shared<Scheduler>(
-        train::createLearningRateScheduler(static_cast<train::LearningRateSchedulerType>(type)));
+    return std::make_shared<Scheduler>(train::createLearningRateScheduler(
+        static_cast<train::LearningRateSchedulerType>(number_in(type))));
   });
 }
 

@@ -21,9 +21,9 @@ void *info_of(const std::vector<nntr::Port> &ports, size_t batch) {
 
 int get_ports(ml_train_model_h handle, ml_tensors_info_h *info, bool inputs) {
   return guarded([&] {
-    use_natively(handle, [&](const nntr::Model &model) {
+    use_natively(handle, [&](Model &object, nntr::Model &) {
       given(info, "the place for the information");
-      const nntr::Summary summary = model.summary();
+      const nntr::Summary &summary = object.summary();
       *info = info_of(inputs                   ? summary.inputs
                       : summary.labels.empty() ? summary.outputs
                                                : summary.labels,
@@ -45,10 +45,10 @@ int ml_train_model_get_output_tensors_info(ml_train_model_h model, ml_tensors_in
 int ml_train_model_get_weight(ml_train_model_h model, const char *layer_name,
                               ml_tensors_data_h *weight, ml_tensors_info_h *info) {
   return guarded([&] {
-    use_natively(model, [&](nntr::Model &native) {
+    use_natively(model, [&](Model &object, nntr::Model &native) {
       given(weight, "the place for the weights");
       given(info, "the place for the information");
-      const nntr::Summary summary = native.summary();
+      const nntr::Summary &summary = object.summary();
       const auto layer = std::ranges::find(summary.layers,
                                            ccapi::lower_case(given(layer_name, "the layer's name")),
                                            &nntr::LayerSummary::name);
@@ -72,7 +72,7 @@ int ml_train_model_get_weight(ml_train_model_h model, const char *layer_name,
 int ml_train_model_set_weight(ml_train_model_h model, const char *name, const float *values,
                               size_t count) {
   return guarded([&] {
-    use_natively(model, [&](nntr::Model &native) {
+    use_natively(model, [&](Model &, nntr::Model &native) {
       const std::string both = given(name, "the weight's name");
       const size_t colon = both.rfind(':');
       if (colon == both.npos)
@@ -88,7 +88,7 @@ int ml_train_model_inference(ml_train_model_h model, const ml_train_array_s *inp
                              size_t input_count, ml_tensors_data_h *outputs,
                              ml_tensors_info_h *info) {
   return guarded([&] {
-    use_natively(model, [&](nntr::Model &native) {
+    use_natively(model, [&](Model &object, nntr::Model &native) {
       given(outputs, "the place for the outputs");
       nntr::Data data;
       for (const auto &[values, count] :
@@ -98,7 +98,7 @@ int ml_train_model_inference(ml_train_model_h model, const ml_train_array_s *inp
       const auto results = std::make_shared<TensorsData>();
       const size_t samples = ccapi::predict_all(native, data, results->entries);
       if (info)
-        *info = info_of(native.summary().outputs, samples);
+        *info = info_of(object.summary().outputs, samples);
       *outputs = issue(results);
     });
   });
