@@ -173,3 +173,33 @@ def test_faulty_external_data(place, reason):
     write_external(**place)
     Path("folder/w.data").write_bytes(read("outside.data"))
     expect_failure("inspect folder/model.onnx", reason)
+
+
+def write_two_external(first, second):
+    """Two weights of 64 bytes at these offsets, in one file under two spellings of its name."""
+    model = build(
+        "float[B,4] x, float[4,4] w, float[4,4] w2", "a = MatMul(x, w)  y = MatMul(a, w2)"
+    )
+    places = [("data", first), ("./data", second)]
+    for weight, (name, offset) in zip(model.graph.initializer, places, strict=True):
+        weight.ClearField("raw_data")
+        weight.data_location = onnx.TensorProto.EXTERNAL
+        weight.external_data.add(key="location", value=name)
+        weight.external_data.add(key="offset", value=str(offset))
+    Path("model.onnx").write_bytes(model.SerializeToString())
+
+
+@pytest.mark.parametrize(("first", "second"), [(0, 0), (1, 1), (0, 64), (64, 0)])
+def test_external_tensors_may_touch_or_be_the_same(first, second):
+    write_two_external(first, second)
+    weights = np.arange(32, dtype=np.float32).reshape(2, 4, 4)
+    Path("data").write_bytes(b"." * (first % 64) + weights.tobytes())
+    np.save("x.npy", np.eye(4, dtype=np.float32))
+    assert_same(predict("model.onnx", ["x.npy"]), weights[first // 64] @ weights[second // 64])
+
+
+@pytest.mark.parametrize(("first", "second"), [(0, 60), (60, 0), (0, 1)])
+def test_external_tensors_must_not_overlap(first, second):
+    write_two_external(first, second)
+    Path("data").write_bytes(bytes(128))
+    expect_failure("inspect model.onnx", '"w2" overlaps another tensor')

@@ -106,12 +106,14 @@ void DynamoNotes::separate_plain_norms(Graph &graph, const proto::GraphProto &st
       const auto found = places.find(node.inputs[input]);
       if (found == places.end())
         continue;
+      const std::string &name = node.inputs[input] += ".fixed";
+      if (!places.emplace(name, graph.initializers.size()).second)
+        continue;
       Array fixed = graph.initializers[found->second];
+      fixed.name = name;
       fixed.source = Source::Fixed;
       fixed.made_of.clear();
-      fixed.name = node.inputs[input] += ".fixed";
-      if (places.emplace(fixed.name, graph.initializers.size()).second)
-        graph.initializers.push_back(std::move(fixed));
+      graph.initializers.push_back(std::move(fixed));
     }
   }
 }

@@ -1,6 +1,5 @@
 #include "nntrainer/formats/onnx/external_data.h"
 
-#include "nntrainer/base/aligned_buffer.h"
 #include "nntrainer/base/error.h"
 
 #include <algorithm>
@@ -30,6 +29,14 @@ bool lies_in(const fs::path &file, const fs::path &folder) {
 
 } // namespace
 
+ExternalData::Piece *ExternalData::DataFile::claim(size_t offset, size_t length) {
+  // Pieces are apart, so only the last one that starts before this one's end can reach into it.
+  if (const auto after = pieces.lower_bound(offset + length); after != pieces.begin())
+    if (auto &[start, piece] = *std::prev(after); start + piece.length > offset)
+      return start == offset && piece.length == length ? &piece : nullptr;
+  return &pieces.emplace(offset, Piece{length}).first->second;
+}
+
 std::string ExternalData::path_of(const std::string &location) const {
   const fs::path relative{location};
   const auto refuse = [&] {
@@ -54,23 +61,33 @@ void ExternalData::attach(Array &array, const Place &place, size_t bytes) {
   if (!place.contains("location"))
     fail("has external data, but does not say where");
   const std::string &location = place.at("location");
-  std::shared_ptr<const MappedFile> &file = files[location];
-  if (!file)
-    file = std::make_shared<const MappedFile>(path_of(location));
+  const std::string path = path_of(location);
+  DataFile &file = files[path];
+  if (!file.mapping)
+    file.mapping = std::make_shared<const MappedFile>(path);
 
-  const std::span<const std::byte> all = file->bytes();
+  const std::span<const std::byte> all = file.mapping->bytes();
   const size_t offset = number_at(place, "offset", 0), length = number_at(place, "length", bytes);
   if (offset > all.size() || length > all.size() - offset)
     fail("lies beyond the end of \"{}\"; was that file cut short, or is it another model's?",
          location);
+  if (length == 0)
+    return;
+  // Otherwise a small file could stand for weights of any size, and training one change another.
+  Piece *piece = file.claim(offset, length);
+  if (!piece)
+    fail("overlaps another tensor in \"{}\"", location);
+
   array.bytes = all.subspan(offset, length);
-  array.owner = file;
-  if (offset % element_bytes(array.type) != 0) {
-    const auto aligned = std::make_shared<AlignedBuffer>(length);
-    std::ranges::copy(array.bytes, aligned->data());
-    array.bytes = {aligned->data(), length};
-    array.owner = aligned;
+  array.owner = file.mapping;
+  if (offset % element_bytes(array.type) == 0)
+    return;
+  if (!piece->aligned_copy) {
+    piece->aligned_copy = std::make_shared<AlignedBuffer>(length);
+    std::ranges::copy(array.bytes, piece->aligned_copy->data());
   }
+  array.bytes = {piece->aligned_copy->data(), length};
+  array.owner = piece->aligned_copy;
 }
 
 } // namespace nntrainer::onnx

@@ -27,7 +27,8 @@ uint32_t bits_at(const Array &matrix, int64_t row, int64_t column) {
   return bits;
 }
 
-bool is_transpose(const Array &a, const Array &b) {
+bool is_transpose(Network &network, const Array &a, const Array &b) {
+  network.spend(a.dims[0] * a.dims[1]);
   for (int64_t row = 0; row < a.dims[0]; ++row)
     for (int64_t column = 0; column < a.dims[1]; ++column)
       if (bits_at(a, row, column) != bits_at(b, column, row))
@@ -57,7 +58,7 @@ Term Initializers::term_of(Network &network, const Array &array) const {
   if (is_matrix(array) && is_computed(array))
     if (const auto found =
             named_matrices.find({array.dims[1], array.dims[0], bits_at(array, 0, 0)});
-        found != named_matrices.end() && is_transpose(array, *found->second) &&
+        found != named_matrices.end() && is_transpose(network, array, *found->second) &&
         !uniform_value(constant(network, array))) {
       Term view = transposed(as_stored(network, *found->second), {1, 0});
       view.numbers->may_be_copy = true;

@@ -15,10 +15,13 @@ namespace {
 
 using Subgraph = std::shared_ptr<const Graph>;
 
+/// Data that several tensors have counts once.
 int64_t values_in(const Graph &graph) {
   size_t count = 0;
+  std::set<const std::byte *> seen;
   const auto add = [&](const Array &array) {
-    count += array.bytes.size() / std::max<size_t>(element_bytes(array.type), 1);
+    if (seen.insert(array.bytes.data()).second)
+      count += array.bytes.size() / std::max<size_t>(element_bytes(array.type), 1);
   };
   std::ranges::for_each(graph.initializers, add);
   for (const Node &node : graph.nodes)
