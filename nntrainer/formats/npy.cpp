@@ -61,6 +61,12 @@ std::vector<size_t> parse_axes(std::string_view value) {
   return axes;
 }
 
+bool parse_order(std::string_view value) {
+  if (!value.starts_with("True") && !value.starts_with("False"))
+    fail("the .npy header is damaged: its fortran_order is neither True nor False");
+  return value.starts_with("True");
+}
+
 NpyHeader parse_header(std::string_view start, size_t file_bytes) {
   if (!start.starts_with(npy_magic) || start.size() < length_offset + 4)
     fail("this is not a .npy file; write one with numpy.save");
@@ -79,7 +85,7 @@ NpyHeader parse_header(std::string_view start, size_t file_bytes) {
   const std::string_view dictionary = start.substr(text_offset, length);
   NpyHeader header{parse_type(value_of(dictionary, "descr")),
                    parse_axes(value_of(dictionary, "shape")),
-                   value_of(dictionary, "fortran_order").starts_with("True"), text_offset + length};
+                   parse_order(value_of(dictionary, "fortran_order")), text_offset + length};
   const size_t promised = array_bytes(header.axes, header.type);
   if (promised != file_bytes - header.data_offset)
     fail("the header promises {} bytes of numbers, but the file has {}", promised,

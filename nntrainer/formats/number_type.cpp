@@ -1,9 +1,10 @@
 #include "nntrainer/formats/number_type.h"
 
+#include "nntrainer/tensor/cpu_backend/blocks/half.h"
+
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
 #include <cstdint>
 #include <cstring>
 
@@ -13,15 +14,7 @@ namespace {
 struct Half {
   uint16_t bits;
 
-  explicit operator float() const {
-    const int exponent = bits >> 10 & 0x1f;
-    const auto fraction = static_cast<float>(bits & 0x3ff);
-    const float special = fraction == 0 ? INFINITY : NAN;
-    const float magnitude = exponent == 0x1f ? special
-                            : exponent == 0  ? std::ldexp(fraction, -24)
-                                             : std::ldexp(fraction + 1024, exponent - 25);
-    return bits >> 15 ? -magnitude : magnitude;
-  }
+  explicit operator float() const { return from_half(bits); }
 };
 
 template <class Number, bool Swaps> void convert(const std::byte *stored, std::span<float> into) {
@@ -62,11 +55,12 @@ std::optional<NumberType> NumberType::find(char kind, size_t bytes, bool big_end
 }
 
 size_t array_bytes(std::span<const size_t> axes, NumberType type) {
+  // An empty axis does not excuse the others, as a sample's size is their product.
   size_t bytes = type.bytes();
   for (size_t axis : axes)
-    if (__builtin_mul_overflow(bytes, axis, &bytes))
+    if (__builtin_mul_overflow(bytes, std::max<size_t>(axis, 1), &bytes))
       return SIZE_MAX;
-  return bytes;
+  return std::ranges::count(axes, size_t{0}) > 0 ? 0 : bytes;
 }
 
 } // namespace nntrainer

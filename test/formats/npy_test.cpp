@@ -15,9 +15,10 @@ using namespace std::string_literals;
 class Npy : public testing::Test {
 protected:
   /// A file of version 2, whose header length has four bytes.
-  std::string write(const std::string &type, const std::string &shape, const std::string &numbers) {
+  std::string write(const std::string &type, const std::string &shape, const std::string &numbers,
+                    const std::string &order = "False") {
     const std::string header =
-        "{'descr': " + type + ", 'fortran_order': False, 'shape': " + shape + "}\n";
+        "{'descr': " + type + ", 'fortran_order': " + order + ", 'shape': " + shape + "}\n";
     return folder.write("a.npy", "\x93NUMPY\2\0"s + static_cast<char>(header.size()) + "\0\0\0"s +
                                      header + numbers);
   }
@@ -68,6 +69,8 @@ TEST_F(Npy, BadFilesAreRefused) {
   EXPECT_TRUE(refuses(write("[('a', '<f4')]", "(1,)", ""), "records"));
   EXPECT_TRUE(refuses(write("'<f4'", "(2,)", "1234"), "promises 8 bytes"));
   EXPECT_TRUE(refuses(write("'<f4'", "(4294967296, 4294967296)", ""), "but the file has 0"));
+  EXPECT_TRUE(refuses(write("'<f4'", "(0, 4294967296, 4294967296)", ""), "but the file has 0"));
+  EXPECT_TRUE(refuses(write("'<f4'", "(1,)", "1234", "true"), "neither True nor False"));
   EXPECT_TRUE(refuses(write("'<f4'", "(-1,)", ""), "not a size"));
   EXPECT_TRUE(refuses(write("'<f4'", "3", ""), "brackets"));
   EXPECT_TRUE(refuses(folder.write("a.npy", "1,2,3\n"), "not a .npy file"));
