@@ -78,7 +78,7 @@ public:
   bool Write(const void *bytes, int size) override {
     try {
       file.write(std::span{static_cast<const std::byte *>(bytes), static_cast<size_t>(size)});
-    } catch (const Error &) {
+    } catch (...) {
       failure = std::current_exception();
     }
     return !failure;

@@ -1,6 +1,7 @@
 #include "nntrainer/models/transfer/feature_cache.h"
 
 #include "nntrainer/graph/paging.h"
+#include "nntrainer/graph/rewiring.h"
 #include "nntrainer/graph/weight_forms.h"
 #include "nntrainer/models/budget.h"
 #include "nntrainer/models/transfer/frozen_front.h"
@@ -73,10 +74,12 @@ std::unique_ptr<Model> part_of(Model &whole, Description description, size_t tak
 
 /// The bytes of the weights that stay in memory while only the head runs.
 size_t idle_bytes(const Model &whole, const Description &head) {
+  LayerNames in_head;
+  for (const Section &layer : head.layers)
+    in_head.insert(layer.name);
   size_t bytes = 0;
   for (size_t index = 0; const Weight &weight : whole.graph.weights)
-    if (!whole.is_in_file(index++) &&
-        std::ranges::find(head.layers, weight.layer, &Section::name) == head.layers.end())
+    if (!whole.is_in_file(index++) && !in_head.contains(weight.layer))
       bytes += resting_bytes(weight);
   return bytes;
 }
