@@ -19,10 +19,6 @@ using Renames = std::unordered_map<std::string, std::string>;
        section.place(key), key, section.find(key)->value);
 }
 
-[[noreturn]] void refuse_more_layers(const Section &layer) {
-  fail("{} a model has at most {} layers, with its backbones", layer.place(), most_ini_layers);
-}
-
 bool names_layers(const Setting &setting) {
   return setting.key == "input_layers" || setting.key == "label_layers" ||
          setting.key == "shared_from";
@@ -129,10 +125,9 @@ bool is_reserved(std::string_view name) {
 }
 
 void check_layer_name(const Section &layer) {
-  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyz0123456789-_./";
   const std::string &name = layer.name;
-  if (name.empty() || name.find_first_not_of(allowed) != name.npos ||
-      name.find_first_of("-_./") == 0)
+  if (name.empty() || name.find_first_not_of(name_characters) != name.npos ||
+      name.find_first_of(name_punctuation) == 0)
     fail("{} a layer's name starts with a letter or digit, and goes on with letters, digits and "
          "- _ . /",
          layer.place());
@@ -140,6 +135,10 @@ void check_layer_name(const Section &layer) {
     fail("{} a layer's name has at most {} characters", layer.place(), longest_name);
   if (is_reserved(name))
     fail("{} a layer cannot have this name, which INI files reserve", layer.place());
+}
+
+void refuse_more_layers(const Section &layer) {
+  fail("{} a model has at most {} layers, with its backbones", layer.place(), most_ini_layers);
 }
 
 Loader::Loader(std::optional<std::filesystem::path> folder, const Warn &warn)

@@ -13,8 +13,15 @@ constexpr std::array<std::string_view, 7> reserved_names{
 
 bool is_reserved(std::string_view name);
 
+/// A layer's name may have the punctuation, but not at its start.
+constexpr std::string_view name_characters = "abcdefghijklmnopqrstuvwxyz0123456789-_./";
+constexpr std::string_view name_punctuation = "-_./";
+
 /// Throws unless the section's name is one that a layer may have.
 void check_layer_name(const Section &layer);
+
+/// For the section that takes a model past `most_ini_layers`.
+[[noreturn]] void refuse_more_layers(const Section &layer);
 
 /// Reads the files of one model, within the limits that they share.
 class Loader {

@@ -56,11 +56,10 @@ void name_drafts(std::span<Draft> drafts, const Node &node) {
 }
 
 std::string LayerNamer::unique(std::string_view wish) {
-  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyz0123456789-_./";
   std::string base = lower_case(wish.substr(0, longest_wish));
   std::ranges::replace_if(
-      base, [&](char c) { return allowed.find(c) == allowed.npos; }, '_');
-  base.erase(0, base.find_first_not_of("-_./"));
+      base, [](char c) { return ini::name_characters.find(c) == std::string_view::npos; }, '_');
+  base.erase(0, base.find_first_not_of(ini::name_punctuation));
   if (base.empty() || ini::is_reserved(base))
     base += "layer";
   std::string name = base;

@@ -121,8 +121,7 @@ private:
     const auto at = layers.erase(layers.begin() + static_cast<ptrdiff_t>(position));
     layers.insert(at, backbone.layers.begin(), backbone.layers.end());
     if (layers.size() > most_ini_layers)
-      fail("{} a model has at most {} layers, with its backbones", section.place(),
-           most_ini_layers);
+      ini::refuse_more_layers(section);
   }
 
   /// Puts the section's name in front of every layer's, and takes the weights under those names.

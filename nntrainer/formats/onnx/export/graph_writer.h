@@ -29,7 +29,7 @@ public:
   /// Of the same name and values there is only one. `values` is contiguous.
   Name initializer(const std::string &name, const HeldTensor &values, Integers dims);
 
-  /// The first axis keeps its size, or takes what the others leave.
+  /// The first axis takes what the others leave.
   Name reshape(const Name &x, Integers dims_after_first);
   Name transpose(const Name &x, Integers order);
   Name slice(const Name &x, int64_t axis, int64_t first, int64_t end);

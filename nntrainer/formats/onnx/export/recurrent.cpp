@@ -1,5 +1,6 @@
 #include "nntrainer/formats/onnx/export/exporters.h"
 
+#include "nntrainer/formats/onnx/lstm_gates.h"
 #include "nntrainer/tensor/ops/elementwise.h"
 
 namespace nntrainer::onnx::exporting {
@@ -51,7 +52,7 @@ public:
         directions{!is_reverse && layer.has_weight("reverse_weight_ih") ? 2u : 1u} {
     if (layer.node.type.find("lstm") != std::string::npos) {
       op = "LSTM";
-      gates = {0, 3, 1, 2};
+      gates.assign(lstm_gates.begin(), lstm_gates.end());
     } else if (layer.node.type.starts_with("gru")) {
       op = "GRU";
       gates = {0, 1, 2};
@@ -101,9 +102,9 @@ private:
 
   /// Along the first axis.
   void copy_gates(const Tensor &ours, const Tensor &theirs) const {
-    for (size_t place = 0; size_t gate : gates)
-      ops::copy(layer.cpu(), ours.slice(0, gate * unit, unit),
-                theirs.slice(0, place++ * unit, unit));
+    for (size_t gate = 0; size_t place : gates)
+      ops::copy(layer.cpu(), ours.slice(0, gate++ * unit, unit),
+                theirs.slice(0, place * unit, unit));
   }
 
   Name matrices(const std::string &name) const {
@@ -135,7 +136,7 @@ private:
   bool is_reverse;
   size_t directions;
   std::string op = "RNN";
-  /// Our blocks of columns, in ONNX's order.
+  /// For each of our blocks of columns, its place in ONNX's.
   std::vector<size_t> gates{0};
 };
 

@@ -1,4 +1,5 @@
 #include "nntrainer/base/text.h"
+#include "nntrainer/formats/onnx/lstm_gates.h"
 #include "nntrainer/formats/onnx/operators/operator.h"
 #include "nntrainer/formats/onnx/terms/constants.h"
 #include "nntrainer/formats/onnx/terms/flows.h"
@@ -159,7 +160,8 @@ constexpr Operator operators[] = {
     {"LSTM", 8,
      "activations direction=forward|reverse|bidirectional hidden_size input_forget=0 layout=0|1",
      [](const Call &call) {
-       return Recurrence{call, {"lstm", {0, 2, 3, 1}, 2, {gate, act, act}}}.outputs();
+       const Integers gates(lstm_gates.begin(), lstm_gates.end());
+       return Recurrence{call, {"lstm", gates, 2, {gate, act, act}}}.outputs();
      }},
     {"RNN", 6, "activations direction=forward|reverse|bidirectional hidden_size layout=0|1",
      [](const Call &call) {
