@@ -83,8 +83,10 @@ struct LayerHarness::State {
 
   Memory allocate(Slot slot) const {
     const size_t bytes = view(slot, nullptr).bytes().size();
-    auto buffer = std::make_unique<GuardedBuffer>(divide_up(bytes, sizeof(float)));
-    const Tensor tensor = view(slot, buffer->data());
+    // Scratch of bytes may hold doubles, and a GuardedBuffer starts halfway between two of those.
+    const size_t lead = spec[slot].role == Role::Scratch && spec[slot].type == DataType::U8 ? 1 : 0;
+    auto buffer = std::make_unique<GuardedBuffer>(lead + divide_up(bytes, sizeof(float)));
+    const Tensor tensor = view(slot, buffer->data() + lead);
     return {std::move(buffer), tensor};
   }
 
