@@ -73,7 +73,7 @@ public:
     scratch = d.scratch(ops::attention_scratch(d.cpu(), q[2], keys));
     if (mask)
       d.keep_exact(mask);
-    if (options.dropout_rate > 0)
+    if (effective_dropout_rate(options.dropout_rate) > 0)
       d.needs_whole_batch();
 
     y = d.output(q.with(3, out));

@@ -126,6 +126,15 @@ TEST(MultiHeadAttention, DropsWeightsOnlyInTraining) {
   EXPECT_TRUE(zeros > 16 && zeros < 48) << zeros;
 }
 
+TEST(MultiHeadAttention, ADropoutThatIsOffLetsTheBatchBeSplit) {
+  const auto needs_whole_batch = [](const std::string &rate) {
+    const LayerHarness layer{{multi_head, "dropout_rate=" + rate, {query, key, value}}};
+    return layer.spec().needs_whole_batch;
+  };
+  EXPECT_FALSE(needs_whole_batch("0.001"));
+  EXPECT_TRUE(needs_whole_batch("0.002"));
+}
+
 TEST(MultiHeadAttention, SaysWhichInputsDoNotFit) {
   EXPECT_TRUE(fails_with(making({multi_head, "", {query, key}}), {"3 to 4 inputs"}));
   EXPECT_TRUE(fails_with(making({multi_head, "", {{2, 2, 3, 4}, key, value}}), {"1:T:w", "2:3:4"}));
