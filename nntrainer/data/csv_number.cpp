@@ -39,6 +39,8 @@ bool is_in_thousands(std::string_view digits, char separator) {
                      [](std::string_view group) { return group.size() == 3; });
 }
 
+bool has_digits(std::string_view text) { return text.find_first_of("0123456789") != text.npos; }
+
 } // namespace
 
 std::optional<double> parse_number(std::string_view cell, char mark) {
@@ -66,5 +68,25 @@ std::optional<double> parse_number(std::string_view cell, char mark) {
 }
 
 bool is_number(std::string_view cell) { return parse_number(cell, '.') || parse_number(cell, ','); }
+
+std::optional<double> parse_value(std::string_view cell, char mark) {
+  if (const auto number = parse_number(cell, mark))
+    return number;
+  const std::string text = lower_case(in_ascii(cell));
+  if (text == "true" || text == "false")
+    return text == "true" ? 1 : 0;
+  for (const std::string_view unit : {"%", "$", "€", "£", "¥"}) {
+    const size_t at = text.find(unit);
+    if (at == std::string::npos)
+      continue;
+    const std::string_view before = trim(std::string_view{text}.substr(0, at)),
+                           after = trim(std::string_view{text}.substr(at + unit.size()));
+    if (has_digits(before) == has_digits(after))
+      return std::nullopt;
+    const auto number = parse_number(std::string{before}.append(after), mark);
+    return number && unit == "%" ? std::optional{*number / 100} : number;
+  }
+  return std::nullopt;
+}
 
 } // namespace nntrainer

@@ -5,6 +5,7 @@
 #include "nntrainer/data/csv_number.h"
 #include "nntrainer/data/unzip.h"
 
+#include <algorithm>
 #include <cfloat>
 #include <cmath>
 
@@ -25,6 +26,10 @@ CsvTable::CsvTable(const std::string &path, const DataOptions &options)
   const bool may_hold_commas = text.find(layout.separator == ',' ? '"' : ',') != std::string::npos;
   if (may_hold_commas || layout.separator != ',')
     find_decimal_mark(options.warn);
+  // Larger tables are seldom made by hand, and are spared one more pass.
+  constexpr size_t largest_checked_for_totals = size_t{1} << 20;
+  if (options.warn && text.size() <= largest_checked_for_totals)
+    warn_of_totals(options.warn);
 }
 
 std::optional<double> CsvTable::reading(std::string_view cell, char mark) const {
@@ -32,7 +37,7 @@ std::optional<double> CsvTable::reading(std::string_view cell, char mark) const 
   if (layout.separator == ',' && mark == ',' && cell.find('.') != std::string_view::npos &&
       cell.find(',') == std::string_view::npos)
     return std::nullopt;
-  return parse_number(cell, mark);
+  return parse_value(cell, mark);
 }
 
 /// One cell such as 1,5 or 0.125 settles the mark for the file. Cells such as 1,234 do not.
@@ -66,6 +71,30 @@ void CsvTable::find_decimal_mark(const Warn &warn) {
     warn(fmt::format("{}; \"{}\" is taken as the file's decimal mark", usual_doubt, usual_mark));
 }
 
+void CsvTable::warn_of_totals(const Warn &warn) const {
+  std::vector<double> sums(layout.columns), last;
+  size_t count = 0, last_line = 0;
+  CsvRows rows{text, layout.separator};
+  while (const CsvRow *row = rows.next()) {
+    if (row->line < layout.first_line)
+      continue;
+    for (size_t column = 0; column < last.size(); ++column)
+      sums[column] += last[column];
+    last.clear();
+    for (size_t at = layout.margin; at < row->cells.size() && last.size() < sums.size(); ++at)
+      last.push_back(reading(row->cells[at], decimal_mark).value_or(0));
+    last_line = row->line;
+    ++count;
+  }
+  // A few rows, or zeros and ones, may add up by chance. Cells may be rounded.
+  const auto is_near = [](double a, double b) { return std::abs(a - b) <= 1e-3 * std::abs(b); };
+  if (count > 4 && std::ranges::any_of(last, [](double value) { return std::abs(value) > 1; }) &&
+      std::ranges::equal(sums, last, is_near))
+    warn(fmt::format("{}:{}: this row is taken as a sample, but holds the sums of the rows above; "
+                     "if it is a row of totals, remove it",
+                     name, last_line));
+}
+
 void CsvTable::for_each_row(FunctionRef<void(const CsvRow &)> visit) const {
   const size_t blank_columns = layout.margin - (layout.has_row_index ? 1 : 0);
   CsvRows rows{text, layout.separator};
@@ -97,14 +126,17 @@ const std::string &CsvTable::word(const CsvRow &row, size_t column) const {
 float CsvTable::number(const CsvRow &row, size_t column) const {
   const std::string &cell = word(row, column);
   const auto value = reading(cell, decimal_mark);
-  if (!value) {
-    if (const std::string word = lower_case(cell); word == "true" || word == "false")
-      return word == "true" ? 1 : 0;
+  if (!value)
     check_encoding(cell, place(row.line, column));
-  }
   if (!value && reading(cell, other_mark(decimal_mark)))
     fail("{}: \"{:.40}\" has another decimal mark than {}; use one in the whole file",
          place(row.line, column), cell, mark_witness);
+  if (!value && std::ranges::none_of(row.cells, [&](const std::string &other) {
+        return reading(other, decimal_mark).has_value();
+      }))
+    fail("{}: \"{:.40}\" is not a number; if this row is a title, a note or a second header, "
+         "remove it",
+         place(row.line, column), cell);
   if (!value)
     fail("{}: \"{:.40}\" is not a number{}", place(row.line, column), cell,
          row.line == layout.first_line

@@ -25,7 +25,7 @@ public:
 
   /// The text of a cell. It throws if the cell is empty.
   const std::string &word(const CsvRow &row, size_t column) const;
-  /// The value of a cell. It throws unless that is a finite number, or true or false.
+  /// The value of a cell. It throws unless that is finite and `parse_value` reads it.
   float number(const CsvRow &row, size_t column) const;
 
   /// `train.csv:12: column 3 ("width")`.
@@ -33,6 +33,7 @@ public:
 
 private:
   void find_decimal_mark(const Warn &warn);
+  void warn_of_totals(const Warn &warn) const;
   /// The value with `mark`, unless the separator rules that reading out.
   std::optional<double> reading(std::string_view cell, char mark) const;
 

@@ -55,6 +55,66 @@ TEST_F(Csv, AHeaderWithNumbersIsAnnounced) {
   }
 }
 
+TEST_F(Csv, ValuesMayBeWrittenAsASpreadsheetShowsThem) {
+  for (const char *text :
+       {"a,b,y\n12.5%,\"-$1,200.50\",1\n", "12,5 %;-1.200,5\u00a0\u20ac;dog\n"}) {
+    options.class_names = {"cat", "dog"};
+    EXPECT_EQ(parse(text), (Samples{{0.125f, -1200.5f, 0, 1}})) << text;
+  }
+  for (const char *text : {"a;b;kind\nTRUE;50%;dog\n", "true,50%,dog\n", "25%,75%,y\n1,0.5,1\n"})
+    EXPECT_EQ(parse(text), (Samples{{1, 0.5f, 0, 1}})) << text;
+  EXPECT_EQ(warnings, Names{});
+  for (const char *cell : {"1$2", "%", "$5%", "($5)", "5 kg"})
+    EXPECT_TRUE(rejects("1,2,0\n3,"s + cell + ",1\n", {"t.csv:2: column 2", "not a number"}));
+}
+
+TEST_F(Csv, RowNumbersWithoutACellInTheHeaderAreLeftOut) {
+  for (const char *text : {"\"a\" \"b\" \"kind\"\n\"1\" 1.5 2 \"dog\"\n\"2\" 3 4 \"cat\"\n",
+                           "a\tb\tkind\n1\t1.5\t2\tdog\n2\t3\t4\tcat\n"}) {
+    warnings.clear();
+    EXPECT_EQ(parse(text), (Samples{{1.5f, 2, 0, 1}, {3, 4, 1, 0}})) << text;
+    EXPECT_THAT(warnings, ElementsAre(HasSubstr("column 1 counts the rows")));
+  }
+}
+
+TEST_F(Csv, SpacesSeparateColumnsIfSomeRowIsNoNumberInThousands) {
+  format = {{input_of(1, 1, 2)}};
+  EXPECT_EQ(parse("12 345\n255 100\n7 8\n"), (Samples{{12, 345}, {255, 100}, {7, 8}}));
+}
+
+TEST_F(Csv, OneColumnMayHaveDecimalCommas) {
+  format = {{input_of(1, 1, 1)}};
+  for (const char *text : {"price\n1,5\n2\n", "sep=;\nprice\n1,5\n2,0\n"})
+    EXPECT_EQ(parse(text), (Samples{{1.5f}, {2}})) << text;
+  EXPECT_EQ(warnings, Names{});
+  format = {{input_of(1, 1, 2)}};
+  EXPECT_EQ(parse("price\n1,5\n2,0\n"), (Samples{{1, 5}, {2, 0}}));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("sep=;")));
+}
+
+TEST_F(Csv, NarrowTablesMayHaveNumberedColumnsToo) {
+  folder.write("x.csv", ",0,1\n0,5,6\n1,7,8\n");
+  folder.write("y.csv", "0\ndog\ncat\n");
+  EXPECT_EQ(read({"x.csv", "y.csv"}), (Samples{{5, 6, 0, 1}, {7, 8, 1, 0}}));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("x.csv:1: this row is taken as the header"),
+                                    HasSubstr("y.csv:1: this row is taken as the header")));
+  warnings.clear();
+  format.labels.clear();
+  EXPECT_EQ(parse("0,1\n5.5,6\n"), (Samples{{0, 1}, {5.5f, 6}}));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("t.csv:1: this row is taken as a sample")));
+}
+
+TEST_F(Csv, RowsBelowTheTableArePointedOut) {
+  format.labels = {label_of(1, LabelKind::Values)};
+  const std::string table = "a,b,y\n1,2,3\n4,5,6\n7,8,9\n1,1,1\n";
+  EXPECT_EQ(parse(table + "13,16,20\n").size(), 5u);
+  EXPECT_EQ(warnings, Names{});
+  EXPECT_EQ(parse(table + "13,16,19\n").size(), 5u);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("row of totals")));
+  for (const char *row : {"Source: a survey\n", "a,b,y\n"})
+    EXPECT_TRUE(rejects(table + row, {"t.csv:6", "a note or a second header"}));
+}
+
 TEST_F(Csv, BadCellsNameLineAndColumn) {
   EXPECT_TRUE(rejects("a,b,y\r\n1,2,0\r\n\r\n3,,1\r\n", {"t.csv:4: column 2 (\"b\") is empty"}));
   EXPECT_TRUE(rejects("1,2,0\n3,4,\n", {"t.csv:2: column 3 is empty"}));
@@ -184,6 +244,16 @@ TEST_F(Csv, KnownColumnsMayComeInAnyOrder) {
   for (const char *text : {"\u00e9,a\n6,5\n", "id,y,\u00e9,note,a\n7,,6,fine,5\n"})
     EXPECT_EQ(parse(text), (Samples{{5, 6}})) << text;
   EXPECT_EQ(warnings, Names{});
+}
+
+TEST_F(Csv, KnownNamesThatAreNumbersAreNoSample) {
+  options.column_names = {{"400", "410"}, {"y"}};
+  EXPECT_EQ(parse("y,400,410\n1,5,6\n"), (Samples{{5, 6, 0, 1}}));
+  EXPECT_EQ(parse("400,410,1\n"), (Samples{{400, 410, 0, 1}}));
+  options.needs_labels = false;
+  warnings.clear();
+  EXPECT_EQ(parse("400,410\n5,6\n"), (Samples{{5, 6}}));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("t.csv:1: this row is taken as the header")));
 }
 
 TEST_F(Csv, EqualNamesKeepTheirOrder) {
