@@ -5,6 +5,7 @@
 #include "nntrainer/data/array_dataset.h"
 #include "nntrainer/data/labels.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace nntrainer {
@@ -29,10 +30,23 @@ std::string record_text(const SampleFormat &format) {
   return text;
 }
 
+/// Small integers and the letters of wide text are subnormal as floats, which real data is not.
+void refuse_other_numbers(const InputFile &file) {
+  constexpr size_t most_looked_at = 256;
+  std::vector<uint32_t> start(std::min(file.size() / sizeof(float), most_looked_at));
+  file.read(0, std::as_writable_bytes(std::span{start}));
+  const auto is_subnormal = [](uint32_t bits) { return bits > 0 && bits < 1u << 23; };
+  if (2 * std::ranges::count_if(start, is_subnormal) > std::ssize(start))
+    fail("{}: this is neither float32 numbers nor UTF-8 text; save a .dat as float32, or a table "
+         "as CSV in UTF-8",
+         file.path());
+}
+
 class DatDataset final : public Dataset {
 public:
   DatDataset(const std::string &path, const SampleFormat &format, bool labelled)
       : file{path}, labelled{labelled} {
+    refuse_other_numbers(file);
     for (const auto *fields : {&format.inputs, &format.labels})
       for (const Field &field : *fields) {
         field_bytes.push_back(field.shape.elements() * sizeof(float));

@@ -19,6 +19,9 @@ namespace fs = std::filesystem;
 
 constexpr size_t most_headers_checked = 100'000;
 constexpr size_t most_checked_for_transparency = 16;
+constexpr std::string_view system_names[] = {
+    "$recycle.bin", "@eadir", "__macosx", "desktop.ini", "lost+found", "system volume information",
+    "thumbs.db"};
 
 /// The size to which an image of the size `own` is brought for `input`.
 ImageSize target_size(const std::string &path, const ImageSize &own, const Field &input) {
@@ -118,8 +121,7 @@ struct Listing {
     std::error_code error, ignored;
     for (fs::directory_iterator entry{folder, error}, end; entry != end; entry.increment(error)) {
       const std::string name = lower_case(entry->path().filename().string());
-      if (name.starts_with('.') || name == "__macosx" || name == "thumbs.db" ||
-          name == "desktop.ini")
+      if (name.starts_with('.') || std::ranges::count(system_names, name) > 0)
         continue;
       auto &list = entry->is_directory(ignored) ? folders
                    : has_image_extension(name)  ? images
@@ -161,6 +163,12 @@ void find_all_images(const std::string &folder, std::vector<std::string> above, 
       find_all_images(inner, above, found);
 }
 
+bool holds_images(const std::string &folder) {
+  Found found;
+  find_all_images(folder, {}, found);
+  return !found.images.empty();
+}
+
 void find_class_images(const std::string &root, Found &found) {
   const Listing top{root};
   if (top.folders.empty() && !top.images.empty())
@@ -169,7 +177,7 @@ void find_class_images(const std::string &root, Found &found) {
   append(found.skipped, top.others);
   for (const std::string &folder : top.folders) {
     const Listing listing{folder};
-    if (listing.images.empty() && !listing.folders.empty())
+    if (listing.images.empty() && holds_images(folder))
       fail("{}: this class has folders but no images; give the folder that holds the class folders",
            folder);
     append(found.skipped, listing.folders);

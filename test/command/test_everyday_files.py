@@ -192,6 +192,12 @@ def test_records_in_any_layout_train_the_same_adapter():
     expect_failure(f"{TUNE} samples.json", "samples.json:8:", "must be a string")
 
 
+@pytest.mark.usefixtures("llm")
+def test_json_that_is_read_as_plain_text_is_pointed_out():
+    write("samples.txt", json.dumps(RECORDS[0], indent=2))
+    assert "samples.txt: this is read as plain text" in run(f"{TUNE} samples.txt").stderr
+
+
 def test_the_files_of_a_models_folder():
     shutil.copytree(FIXTURES / "llm/llama_biased", "llm")
     line = "generate llm --chat --prompt Hello --max-tokens 8"

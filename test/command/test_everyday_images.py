@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import expect_failure, read, values_read, write
+from support import CLASSIFIER, expect_failure, read, run, values_read, write
 
 Image = pytest.importorskip("PIL.Image")
 ImageOps = pytest.importorskip("PIL.ImageOps")
@@ -89,3 +89,15 @@ def test_an_unfinished_download_is_refused(name):
     Path(name).write_bytes(read(name)[:-1000])
     write("image.ini", "[Model]\n[image]\ntype = input\ninput_shape = 3:8:8\n")
     expect_failure(f"predict image.ini --data {name}", name, "cut short")
+
+
+def test_folders_of_the_system_or_without_images_are_no_classes():
+    write("image.ini", CLASSIFIER.replace("1:1:4", f"1:1:{3 * 16 * 24}"))
+    for name in ["ant", "bee", "cat", "$RECYCLE.BIN", "@eaDir"]:
+        Path("photos", name).mkdir(parents=True)
+        picture().save(f"photos/{name}/a.png")
+    Path("photos/runs/logs").mkdir(parents=True)
+    assert "such as photos/runs" in run("eval image.ini --data photos").stderr
+    picture().save("photos/runs/logs/a.png")
+    result = run("eval image.ini --data photos", status=1)
+    assert "photos/runs: this class has folders but no images" in result.stderr

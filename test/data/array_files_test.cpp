@@ -181,6 +181,14 @@ TEST_F(ArrayFiles, DatOfTheWrongSizeExplainsASample) {
                                   "12 floats for the label of out (1:4:3)", "flatten"}));
 }
 
+TEST_F(ArrayFiles, DatOfIntegersOrWideTextIsRefused) {
+  for (const std::string &bytes :
+       {bytes_of(std::vector<int32_t>{7, 9, 0, 1, 0}), "1\0,\0002\0,\0c\0a\0t\0s\0\r\0\n\0"s}) {
+    folder.write("a.dat", bytes);
+    EXPECT_TRUE(refuses({"a.dat"}, {"a.dat", "neither float32 numbers nor UTF-8"}));
+  }
+}
+
 TEST_F(ArrayFiles, FilesMayExceedFourGigabytes) {
   constexpr size_t samples = 215'000'000, sample_bytes = 5 * sizeof(float);
   const Floats last{1, 2, 3, 4, 5};

@@ -188,11 +188,14 @@ std::vector<TextSample> read_text_samples(const std::string &path, const Pretrai
   const std::string text = read_text(path);
   require_utf8(text, path);
   SampleReader reader{model, context};
-  if (holds_records(path, text))
+  if (holds_records(path, text)) {
     read_records(reader, path, text);
-  else
+  } else {
+    if (trim(text, "[ \t\n").starts_with('{'))
+      warn(path + ": this is read as plain text; if it is JSON, end its name with .jsonl");
     at_place(path + ":",
              [&] { reader.add_text(prompt_tokens(model.required_tokenizer(), text, parsed)); });
+  }
 
   for (const auto &[misfits, fate] : {std::pair{&reader.cut, "cut short: the answer ends after"},
                                       {&reader.skipped, "skipped: no answer starts within"}})
