@@ -3,6 +3,7 @@
 #include "nntrainer/base/machine_memory.h"
 #include "nntrainer/graph/costs.h"
 #include "nntrainer/graph/weight_forms.h"
+#include "nntrainer/models/streaming.h"
 #include "nntrainer/models/weight_memory.h"
 
 #include <algorithm>
