@@ -139,7 +139,7 @@ float CsvTable::number(const CsvRow &row, size_t column) const {
          place(row.line, column), cell);
   if (!value)
     fail("{}: \"{:.40}\" is not a number{}", place(row.line, column), cell,
-         row.line == layout.first_line
+         row.line == layout.first_line && column + 1 < layout.columns
              ? "; only the label, which is the last column unless one is named, may hold words"
              : "");
   if (!(std::abs(*value) <= FLT_MAX))

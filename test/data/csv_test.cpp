@@ -197,6 +197,7 @@ TEST_F(Csv, ASingleUnitTakesTwoWordsOnlyIfItIsBinary) {
   format.labels = {label_of(1, LabelKind::Values)};
   EXPECT_EQ(parse("1,2,-7.5\n"), (Samples{{1, 2, -7.5f}}));
   EXPECT_TRUE(rejects("1,2,yes\n3,4,no\n", {"t.csv:1: column 3", "not a number"}));
+  EXPECT_FALSE(rejects("1,2,yes\n3,4,no\n", {"may hold words"}));
 }
 
 TEST_F(Csv, SeveralInputsAndLabelsTakeTheirColumnsInOrder) {
