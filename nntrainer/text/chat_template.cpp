@@ -16,8 +16,7 @@ using jinja::Text;
 /// Phi-4 spells its special tokens as `'<|' + role + '|>'`. These few words are nobody's input, so
 /// they count as the template's own.
 Text role_text(std::string_view role) {
-  constexpr std::string_view standard[] = {"system", "developer", "user", "assistant", "tool"};
-  const bool is_standard = std::ranges::count(standard, role) > 0;
+  const bool is_standard = std::ranges::count(standard_roles, role) > 0;
   return Text{role, is_standard ? jinja::from_template : jinja::from_elsewhere};
 }
 

@@ -13,6 +13,9 @@ namespace nntrainer {
 
 class Tokenizer;
 
+inline constexpr std::string_view standard_roles[] = {"system", "developer", "user", "assistant",
+                                                      "tool"};
+
 struct Message {
   std::string role, content;
 };

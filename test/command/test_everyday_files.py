@@ -198,6 +198,15 @@ def test_json_that_is_read_as_plain_text_is_pointed_out():
     assert "samples.txt: this is read as plain text" in run(f"{TUNE} samples.txt").stderr
 
 
+@pytest.mark.usefixtures("llm")
+@pytest.mark.parametrize(("role", "is_odd"), [("User ", False), ("human", True)])
+def test_an_odd_role_is_pointed_out(role, is_odd):
+    messages = [{"role": role, "content": "on"}, {"role": "assistant", "content": "off"}]
+    write("chat.jsonl", json.dumps({"messages": messages}))
+    warnings = run(f"{TUNE.replace('32', '64')} chat.jsonl").stderr
+    assert ("chat.jsonl:1: the role" in warnings) == is_odd
+
+
 def test_the_files_of_a_models_folder():
     shutil.copytree(FIXTURES / "llm/llama_biased", "llm")
     line = "generate llm --chat --prompt Hello --max-tokens 8"

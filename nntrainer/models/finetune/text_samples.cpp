@@ -75,7 +75,7 @@ public:
 
   void add_record(const Json &record, const std::string &place) {
     if (const Json *messages = member(record, "messages"))
-      return add_answers(chat_of(*messages), place);
+      return add_answers(chat_of(*messages, place), place);
     if (member(record, "prompt") || member(record, "completion"))
       return add_answers(completion_of(record), place);
     if (!member(record, "text"))
@@ -85,6 +85,7 @@ public:
 
   std::vector<TextSample> samples;
   Misfits cut, skipped;
+  std::string odd_role_notice; ///< of the first such message
 
 private:
   /// The two are encoded apart, as they are when generating.
@@ -97,7 +98,7 @@ private:
     return sample;
   }
 
-  TextSample chat_of(const Json &list) {
+  TextSample chat_of(const Json &list, const std::string &place) {
     if (!list.is_array())
       fail(R"("messages" must be a list of objects with "role" and "content")");
     std::vector<Message> messages;
@@ -106,6 +107,11 @@ private:
           {lower_case(trim(text_member(message, "role"))), text_member(message, "content")});
     if (std::ranges::count(messages, "assistant", &Message::role) == 0)
       fail(R"(no message has the role "assistant", so there is nothing to learn)");
+    for (const Message &message : messages)
+      if (odd_role_notice.empty() && std::ranges::count(standard_roles, message.role) == 0)
+        odd_role_notice =
+            fmt::format("{}: the role \"{:.40}\" is none of {}; the chat template gets it as it is",
+                        place, message.role, join(standard_roles, ", "));
     if (model.chat_template.empty())
       fail(R"({} has no chat template for "messages"; use "prompt" and "completion")", model.path);
     if (!chat_template)
@@ -197,6 +203,8 @@ std::vector<TextSample> read_text_samples(const std::string &path, const Pretrai
              [&] { reader.add_text(prompt_tokens(model.required_tokenizer(), text, parsed)); });
   }
 
+  if (!reader.odd_role_notice.empty())
+    warn(reader.odd_role_notice);
   for (const auto &[misfits, fate] : {std::pair{&reader.cut, "cut short: the answer ends after"},
                                       {&reader.skipped, "skipped: no answer starts within"}})
     if (misfits->count > 0)
