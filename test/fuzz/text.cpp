@@ -48,7 +48,7 @@ void read_template(const Input &input) {
                               {"assistant", "<think>\nwhy\n</think>\n\nHello"}};
   // Encoding is the tokenizer's work, and slow for the megabytes that a template may print.
   constexpr size_t most_encoded = 2000;
-  if (format.render(messages, false).size() <= most_encoded)
+  if (format.render(messages, false, input.has("question")).size() <= most_encoded)
     format.encode_with_answers(messages);
 }
 
