@@ -179,6 +179,19 @@ def test_one_message_lists_all_that_cannot_be_exported():
     )
 
 
+def test_a_model_too_large_for_onnx_is_refused_before_training():
+    write_case(
+        "24000; fully_connected unit=24000 weight_dtype=q4_0 trainable=false;"
+        " fully_connected unit=1"
+    )
+    expect_failure(
+        "train case.ini --set model.loss=mse --set optimizer.type=sgd --train no.csv --out a.onnx",
+        "a.onnx",
+        "at most 2 GiB",
+        "2197 MiB",
+    )
+
+
 def test_training_writes_onnx_but_cannot_resume_from_it(trained):
     run("train model.ini --train data.csv --epochs 5 --out trained.onnx")
     run("convert model.gguf converted.onnx")

@@ -10,6 +10,9 @@ namespace nntrainer::onnx {
 File export_model(const Description &description, const GraphOptions &options,
                   const TensorStore &weights, Cpu &cpu);
 
+/// Protobuf writes no more than 2 GiB.
+void check_file_size(const std::string &path, size_t bytes);
+
 void write_file(const std::string &path, const File &file);
 
 } // namespace nntrainer::onnx

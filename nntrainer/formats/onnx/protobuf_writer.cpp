@@ -92,6 +92,11 @@ private:
 
 } // namespace
 
+void check_file_size(const std::string &path, size_t bytes) {
+  if (bytes > INT_MAX)
+    fail("{}: an ONNX file has at most 2 GiB, and this model takes {} MiB", path, bytes >> 20);
+}
+
 void write_file(const std::string &path, const File &file) {
   proto::ModelProto model;
   model.set_ir_version(ir_version);
@@ -107,8 +112,7 @@ void write_file(const std::string &path, const File &file) {
     store(port, *graph.add_input());
   for (const Port &port : file.graph.outputs)
     store(port, *graph.add_output());
-  if (const size_t bytes = model.ByteSizeLong(); bytes > INT_MAX)
-    fail("{}: an ONNX file has at most 2 GiB, and this model takes {} MiB", path, bytes >> 20);
+  check_file_size(path, model.ByteSizeLong());
 
   AtomicFile out{path};
   FileSink sink{out};

@@ -93,6 +93,11 @@ TensorStore weights_of(const onnx::ImportedModel &imported, const Graph &graph,
 }
 
 onnx::File exported(Model &model, const std::string &path) {
+  size_t bytes = 0;
+  for (const Weight &weight : model.graph.weights)
+    bytes += weight.spec.shape.elements() * sizeof(float);
+  onnx::check_file_size(path, bytes);
+
   TensorStore floats = model.snapshot().weights;
   for (size_t index = 0; const Weight &weight : model.graph.weights) {
     HeldTensor &held = floats[index++];

@@ -16,6 +16,8 @@ File export_model(const Description &, const GraphOptions &, const TensorStore &
   refuse();
 }
 
+void check_file_size(const std::string &, size_t) { refuse(); }
+
 void write_file(const std::string &, const File &) { refuse(); }
 
 } // namespace nntrainer::onnx
