@@ -80,8 +80,10 @@ std::vector<TokenId> ChatTemplate::encode(std::span<const Message> messages,
                          state->tokenizer);
 }
 
-AnswerTokens ChatTemplate::encode_with_answers(std::span<const Message> messages) const {
-  return mark_answers(state->render(messages, false, std::nullopt), messages, state->tokenizer);
+AnswerTokens ChatTemplate::encode_with_answers(std::span<const Message> messages,
+                                               size_t most_tokens) const {
+  return mark_answers(state->render(messages, false, std::nullopt), messages, state->tokenizer,
+                      most_tokens);
 }
 
 } // namespace nntrainer

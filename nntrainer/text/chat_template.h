@@ -42,8 +42,11 @@ public:
   std::vector<TokenId> encode(std::span<const Message> messages, bool add_generation_prompt,
                               std::optional<bool> enable_thinking = {}) const;
 
-  /// The ids of a finished conversation, with the assistant's answers marked.
-  AnswerTokens encode_with_answers(std::span<const Message> messages) const;
+  /// The ids of a finished conversation, with the assistant's answers marked. Without special
+  /// tokens between turns, each answer costs as much as all text before it, so the first that ends
+  /// beyond `most_tokens` is the last to be marked.
+  AnswerTokens encode_with_answers(std::span<const Message> messages,
+                                   size_t most_tokens = SIZE_MAX) const;
 
 private:
   struct State;

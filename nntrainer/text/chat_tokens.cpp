@@ -73,7 +73,7 @@ std::vector<TokenId> encode_rendered(const jinja::Text &text, const Tokenizer &t
 }
 
 AnswerTokens mark_answers(const jinja::Text &text, std::span<const Message> messages,
-                          const Tokenizer &tokenizer) {
+                          const Tokenizer &tokenizer, size_t most_tokens) {
   const std::vector<TokenId> ids = encode_rendered(text, tokenizer);
   std::vector<bool> is_answer(ids.size());
   TokenFinder finder{text, ids, tokenizer};
@@ -95,6 +95,8 @@ AnswerTokens mark_answers(const jinja::Text &text, std::span<const Message> mess
     }
     for (size_t token = first; token < end; ++token)
       is_answer[token] = true;
+    if (first < end && end > most_tokens)
+      break;
   }
   return {ids, std::move(is_answer)};
 }

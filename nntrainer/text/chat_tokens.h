@@ -10,6 +10,6 @@ std::vector<TokenId> encode_rendered(const jinja::Text &text, const Tokenizer &t
 
 /// The same ids, with the assistant's answers marked. An origin in `text` is a message's index.
 AnswerTokens mark_answers(const jinja::Text &text, std::span<const Message> messages,
-                          const Tokenizer &tokenizer);
+                          const Tokenizer &tokenizer, size_t most_tokens);
 
 } // namespace nntrainer

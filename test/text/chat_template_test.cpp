@@ -48,8 +48,9 @@ protected:
   }
 
   /// The tokens' text, with brackets around the answers.
-  std::string answers(std::string_view source, const Messages &messages) const {
-    const auto [ids, is_answer] = chat(source).encode_with_answers(messages);
+  std::string answers(std::string_view source, const Messages &messages,
+                      size_t most_tokens = SIZE_MAX) const {
+    const auto [ids, is_answer] = chat(source).encode_with_answers(messages, most_tokens);
     EXPECT_EQ(ids, chat(source).encode(messages, false));
     std::string text;
     for (size_t i = 0; i < ids.size(); ++i) {
@@ -129,6 +130,12 @@ TEST_F(Chat, MarksAnswersInATemplateWithoutSpecialTokens) {
   EXPECT_EQ(answers("{% for m in messages %}{{ m.role }}: {{ m.content }}\n{% endfor %}</s>",
                     {{"user", "a"}, {"assistant", "yes."}, {"assistant", "b"}, {"user", "c"}}),
             " user: a\nassistant:[ yes.\n]assistant: [b]\nuser: c\n</s>");
+}
+
+TEST_F(Chat, MarksOnlyOneAnswerBeyondWhatIsUsed) {
+  EXPECT_EQ(answers("{% for m in messages %}{{ m.role }}: {{ m.content }}\n{% endfor %}",
+                    {{"user", "a"}, {"assistant", "b"}, {"assistant", "c"}}, 1),
+            " user: a\nassistant: [b]\nassistant: c\n");
 }
 
 } // namespace

@@ -116,7 +116,7 @@ private:
       fail(R"({} has no chat template for "messages"; use "prompt" and "completion")", model.path);
     if (!chat_template)
       chat_template.emplace(model.chat_template, model.path + ": chat template", tokenizer);
-    AnswerTokens tokens = chat_template->encode_with_answers(messages);
+    AnswerTokens tokens = chat_template->encode_with_answers(messages, context + 1);
     return {std::move(tokens.ids), std::move(tokens.is_answer)};
   }
 
