@@ -108,7 +108,7 @@ def test_a_model_finds_its_columns_by_name():
     rows = [line.split(",") for line in read("data.csv").decode().splitlines()]
     write("turned.csv", "".join(",".join(reversed(row)) + "\n" for row in rows))
     run("train model.ini --train turned.csv --label kind --valid data.csv --out m.gguf")
-    run("convert m.gguf half.gguf --type fp16")
+    run("convert m.gguf half.gguf --type f16")
     np.save("turned.npy", np.load("x.npy")[:, ::-1])
     for model in ["m.gguf", "half.gguf"]:
         expected = json_lines(f"predict {model} --data turned.npy")
