@@ -50,7 +50,8 @@ std::optional<std::string> next_question(bool is_interactive, size_t &lines_read
     if (!std::getline(std::cin, line))
       return std::nullopt;
     check_encoding(line, "stdin", ++lines_read);
-    line = nntrainer::as_plain_text(line + '\n');
+    line += '\n';
+    line = nntrainer::as_plain_text(std::move(line));
     line.pop_back();
     if (line.find_first_not_of(" \t") != std::string::npos)
       return line;
