@@ -4,7 +4,6 @@
 #include "nntrainer/base/property.h"
 
 #include <algorithm>
-#include <deque>
 
 // What the adapters of a program's own types share.
 namespace [[gnu::visibility("hidden")]] nntr {
@@ -33,11 +32,10 @@ public:
 
 private:
   template <class T> std::optional<T> read(std::string_view key) {
-    return reader.read_key<T>(keys.emplace_back(nntrainer::lower_case(key)));
+    return reader.read_key<T>(nntrainer::lower_case(key));
   }
 
   nntrainer::SectionReader &reader;
-  std::deque<std::string> keys;
 };
 
 /// Calls the factory, and finishes the reader.

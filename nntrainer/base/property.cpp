@@ -5,10 +5,10 @@
 namespace nntrainer {
 
 const Setting *SectionReader::take(std::string_view key, const Rule &rule) {
-  known.push_back(key);
+  known.emplace_back(key);
   const Setting *setting = section.find(key);
   if (!setting && rule.is_required)
-    missing.push_back(key);
+    missing.emplace_back(key);
   return setting;
 }
 
@@ -21,7 +21,8 @@ void SectionReader::finish(std::string_view owner) const {
   for (const Setting &setting : section.settings) {
     if (std::ranges::find(known, setting.key) != known.end())
       continue;
-    const std::string hint = did_you_mean(setting.key, known);
+    const std::vector<std::string_view> keys{known.begin(), known.end()};
+    const std::string hint = did_you_mean(setting.key, keys);
     throw SettingError{fmt::format("{} {} has no property \"{}\"{}", section.place(setting.key),
                                    owner, setting.key,
                                    hint.empty() ? "; it has " + join(known, ", ") : hint)};

@@ -39,7 +39,7 @@ public:
     return options;
   }
 
-  /// One key that is in no table. The reader keeps the view of its name.
+  /// One key that is in no table.
   template <class T> std::optional<T> read_key(std::string_view key, const Rule &rule = {}) {
     const Setting *setting = take(key, rule);
     try {
@@ -50,7 +50,7 @@ public:
   }
 
   /// Accepts a key that the caller reads by other means, or that has no effect.
-  void allow(std::string_view key) { known.push_back(key); }
+  void allow(std::string_view key) { known.emplace_back(key); }
 
   /// Throws for an unknown key, and then for a missing one: a typo causes both, and the first
   /// message is the useful one. `owner` names what has the properties, such as "conv2d".
@@ -67,8 +67,7 @@ private:
   [[noreturn]] void reject(const Setting &setting, const Error &cause) const;
 
   const Section &section;
-  std::vector<std::string_view> known;
-  std::vector<std::string_view> missing;
+  std::vector<std::string> known, missing;
 };
 
 /// A property as the reference page shows it.

@@ -46,6 +46,15 @@ TEST(Property, GivenKeysReplaceTheDefaults) {
   EXPECT_EQ(read({{"unit", "1"}, {"axis", "-1"}}).axis, -1);
 }
 
+TEST(Property, AKeyNeedNotOutliveItsReading) {
+  const Section section{"fc", {{"unit", "8"}}};
+  SectionReader reader{section};
+  std::string key = "unit";
+  EXPECT_EQ(reader.read_key<int>(key), 8);
+  key = "axis";
+  EXPECT_NO_THROW(reader.finish("dense"));
+}
+
 TEST(Property, MessagesSayWhereWhatAndWhatWouldWork) {
   const auto reading = [](const Setting &setting) { return [=] { read({setting}); }; };
   EXPECT_TRUE(fails_with(reading({"unit", "8x", 4}),
