@@ -9,6 +9,9 @@
 namespace nntrainer {
 namespace {
 
+/// Finding a table's layout tries each cell in many spellings, which long texts are spared.
+constexpr size_t longest_number = 1024;
+
 std::optional<double> parse_plain(std::string_view text) {
   double value = NAN; // stays so if the number is out of range
   const char *end = text.data() + text.size();
@@ -44,6 +47,8 @@ bool has_digits(std::string_view text) { return text.find_first_of("0123456789")
 } // namespace
 
 std::optional<double> parse_number(std::string_view cell, char mark) {
+  if (cell.size() > longest_number)
+    return std::nullopt;
   if (mark == '.' || cell.find_first_of(".,") == std::string_view::npos)
     if (const auto value = parse_plain(cell))
       return value;
@@ -70,7 +75,7 @@ std::optional<double> parse_number(std::string_view cell, char mark) {
 bool is_number(std::string_view cell) { return parse_number(cell, '.') || parse_number(cell, ','); }
 
 std::optional<double> parse_value(std::string_view cell, char mark) {
-  if (const auto number = parse_number(cell, mark))
+  if (const auto number = parse_number(cell, mark); number || cell.size() > longest_number)
     return number;
   const std::string text = lower_case(in_ascii(cell));
   if (text == "true" || text == "false")

@@ -68,6 +68,13 @@ TEST_F(Csv, ValuesMayBeWrittenAsASpreadsheetShowsThem) {
     EXPECT_TRUE(rejects("1,2,0\n3,"s + cell + ",1\n", {"t.csv:2: column 2", "not a number"}));
 }
 
+TEST_F(Csv, ANumberHasALongestSpelling) {
+  const std::string longest = "0.5" + std::string(1021, '0');
+  EXPECT_EQ(parse("1," + longest + ",1\n"), (Samples{{1, 0.5f, 0, 1}}));
+  for (const char *more : {"0", "%"})
+    EXPECT_TRUE(rejects("1,2,0\n3," + longest + more + ",1\n", {"t.csv:2:", "not a number"}));
+}
+
 TEST_F(Csv, RowNumbersWithoutACellInTheHeaderAreLeftOut) {
   for (const char *text : {"\"a\" \"b\" \"kind\"\n\"1\" 1.5 2 \"dog\"\n\"2\" 3 4 \"cat\"\n",
                            "a\tb\tkind\n1\t1.5\t2\tdog\n2\t3\t4\tcat\n"}) {

@@ -163,7 +163,7 @@ def csv() -> Seeds:
     yield 'sep=|\n|0|1|2|3|4\n0|1.5|2|3|4|1\n1|1.5|"2 000"|\u22123|4|0\n'
     yield "label\tu\tv\tkind\na\t1\t2\tb\nc\t0\t1\ta\n"
     yield "label,b,A,d,c,id\n1,2,3,4,5,6\n"
-    yield "kind,a,label,a\nTRUE,5%,$1,(2 €)\n"
+    yield "kind,a,label,a\nTRUE,5%,$1,-2 €\n"
     yield b"1,2,3,4\n1,2,3,4\n1,2,3,4\n" + file("y.csv", "name\nx\ny\nz\n")
     yield gzip.compress(b"1,2,3,4,0\n", mtime=0)
 
