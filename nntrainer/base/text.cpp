@@ -38,7 +38,7 @@ std::string lower_case(std::string_view text) {
 std::string_view trim(std::string_view text, std::string_view padding) {
   const size_t first = text.find_first_not_of(padding);
   if (first == std::string_view::npos)
-    return {};
+    return text.substr(0, 0); // fmt would pass a null view to memcpy
   return text.substr(first, text.find_last_not_of(padding) - first + 1);
 }
 

@@ -1,5 +1,6 @@
 #include "api/capi/src/calls.h"
 
+#include <cstdio>
 #include <cstring>
 #include <mutex>
 #include <system_error>
@@ -11,7 +12,7 @@ namespace {
 thread_local char last_error[4096];
 
 int note(int code, const char *message) noexcept {
-  *fmt::format_to_n(last_error, sizeof last_error - 1, "{}", message).out = '\0';
+  std::snprintf(last_error, sizeof last_error, "%s", message);
   return code;
 }
 
