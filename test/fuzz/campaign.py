@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -27,6 +28,7 @@ class Tally:
     cpu_seconds: float = 0
     runs: int = 0
     edges: int = 0
+    reload_seconds: int = 0  # by the clock, the last time
 
     @classmethod
     def of(cls, parser: str) -> "Tally":
@@ -53,11 +55,13 @@ def run_slice(parser: str, seconds: int) -> bool:
     """False if it found something."""
     folder, seeds = FOLDER / parser, FOLDER / "seeds" / parser
     (folder / "corpus").mkdir(parents=True, exist_ok=True)
+    tally, log = Tally.of(parser), []
+    # libFuzzer's time includes the reload, which could else fill a short slice for ever.
+    seconds += tally.reload_seconds
     # -report_slow_units goes by the clock; the program has its own cap on CPU time.
     flags = [f"-max_total_time={seconds}", f"-dict={seeds}.dict", "-report_slow_units=1200"]
     flags += ["-mutate_depth=3", "-reload=0", "-print_funcs=0"]
-    tally, log = Tally.of(parser), []
-    start, first_run, last_run = None, 0, 0
+    launch, start, first_run, last_run = time.monotonic(), None, 0, 0
     with (
         tempfile.TemporaryDirectory(dir="/dev/shm") as scratch,
         subprocess.Popen(
@@ -75,6 +79,7 @@ def run_slice(parser: str, seconds: int) -> bool:
             last_run, tally.edges = int(status[1]), int(status[3])
             if status[2] == "INITED":
                 start, first_run = cpu_seconds(process.pid), last_run
+                tally.reload_seconds = int(time.monotonic() - launch)
         end = cpu_seconds(process.pid)
 
     (folder / "log.txt").write_text("".join(log))
